@@ -1,0 +1,1 @@
+"""Turns a production error into a fix that proves itself."""

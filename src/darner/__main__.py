@@ -1,0 +1,3 @@
+from darner.cli.app import main
+
+main()

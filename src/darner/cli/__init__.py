@@ -1,0 +1,1 @@
+"""Translates for a terminal. No rules live here."""

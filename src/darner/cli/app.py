@@ -1,0 +1,39 @@
+"""The `darner` command. Each subcommand imports what it needs when it runs, so help is quick."""
+
+import os
+import sys
+
+import typer
+
+from darner.cli.output import warn
+from darner.records.problem import Problem
+
+BAD_INPUT = 2
+FAULT = 70
+
+app = typer.Typer(
+    name="darner",
+    help="Turn a production error into a fix that proves itself.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def darner() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except Problem as problem:
+        warn(str(problem))
+        sys.exit(BAD_INPUT)
+    except Exception as error:
+        if os.environ.get("DARNER_DEBUG"):
+            raise
+        warn(f"Internal fault ({type(error).__name__}). Run with DARNER_DEBUG=1 to see the trace.")
+        sys.exit(FAULT)

@@ -1,0 +1,1 @@
+"""Reads errors and groups them, as pure functions."""

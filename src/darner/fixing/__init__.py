@@ -1,0 +1,1 @@
+"""Takes a task to a diagnosis, a patch, a proof and a review."""

@@ -1,0 +1,1 @@
+"""Trees, diffs and commits, through the git program."""

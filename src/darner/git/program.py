@@ -1,0 +1,50 @@
+"""Runs the git program."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from darner.records.problem import Problem
+
+# A hook or a rebase sets these, and they would point git at another repository.
+_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
+
+
+class GitError(Problem):
+    """git refused. `said` is its last line, without the `fatal:` or `error:` before it."""
+
+    def __init__(self, verb: str, stderr: str) -> None:
+        lines = stderr.strip().splitlines() or ["no message"]
+        reasons = [line for line in lines if line.startswith(("fatal: ", "error: "))] or lines
+        self.said = reasons[-1].removeprefix("fatal: ").removeprefix("error: ")
+        super().__init__(f"git {verb} failed: {self.said}.", "Check the repository with git.")
+
+
+def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+    return {**kept, "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", **(extra or {})}
+
+
+def git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    ok: tuple[int, ...] = (0,),
+) -> bytes:
+    """Run git in a folder, with hooks off, and return what it printed."""
+    settings = ["-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false"]
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *settings, *arguments],
+            input=stdin,
+            capture_output=True,
+            env=git_environment(env),
+            check=False,
+        )
+    except FileNotFoundError:
+        raise Problem("git is not installed.", "Install it and run again.") from None
+    if done.returncode not in ok:
+        raise GitError(arguments[0], done.stderr.decode(errors="replace"))
+    return done.stdout

@@ -1,0 +1,73 @@
+"""A commit's files, read from git's objects and never from a working tree."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from io import BytesIO
+from itertools import islice
+from pathlib import Path
+
+from darner.git.program import git
+from darner.records.tree import Mode
+
+_FILES_PER_CALL = 2000
+_MODES = {mode.value.encode(): mode for mode in Mode}
+
+
+class GitTree:
+    def __init__(self, folder: Path, tree_id: str) -> None:
+        self._folder = folder
+        self._id = tree_id
+        self._contents: dict[str, bytes] = {}
+        self._sizes: dict[str, int] = {}
+
+    @cached_property
+    def _entries(self) -> dict[str, bytes]:
+        """Path to `MODE blob ID`. Submodules are left out."""
+        listing = git(self._folder, "ls-tree", "-r", "-z", "--full-tree", self._id)
+        rows = (row.partition(b"\t") for row in listing.split(b"\0"))
+        return {os.fsdecode(path): entry for entry, _, path in rows if entry[7:11] == b"blob"}
+
+    def _blob_ids(self, paths: Iterable[str]) -> bytes:
+        return b"".join(self._entries[path][12:] + b"\n" for path in paths)
+
+    @property
+    def id(self) -> str:
+        return self._id
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._entries.keys()
+
+    def mode(self, path: str) -> Mode:
+        return _MODES.get(self._entries[path][:6], Mode.FILE)
+
+    def size(self, path: str) -> int:
+        if path not in self._sizes:
+            blob = self._entries[path][12:].decode()
+            self._sizes[path] = int(git(self._folder, "cat-file", "-s", blob))
+        return self._sizes[path]
+
+    def read(self, path: str) -> bytes:
+        if path not in self._contents:
+            self._contents.update(self.read_many([path]))
+        return self._contents[path]
+
+    def read_many(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        waiting = iter(paths)
+        while batch := list(islice(waiting, _FILES_PER_CALL)):
+            ids = self._blob_ids(batch)
+            stream = BytesIO(git(self._folder, "cat-file", "--batch", "--buffer", stdin=ids))
+            for path in batch:
+                self._sizes[path] = size = int(stream.readline().split()[2])
+                yield path, stream.read(size)
+                stream.read(1)
+
+    def containing(self, words: Sequence[str]) -> list[str]:
+        usable = [word for word in words if word and "\n" not in word and "\0" not in word]
+        if not usable:
+            return []
+        search = ["grep", "--no-color", "--no-recurse-submodules", "-lzIF", "-f", "-", self._id]
+        patterns = "\n".join(usable).encode(errors="replace")
+        found = git(self._folder, *search, stdin=patterns, ok=(0, 1))
+        return [os.fsdecode(row.partition(b":")[2]) for row in found.split(b"\0") if row]

@@ -1,0 +1,1 @@
+"""Model providers, and what a run may spend on them."""

@@ -1,0 +1,1 @@
+"""Every verdict on a patch or a workflow, as pure functions."""

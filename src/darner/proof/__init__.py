@@ -1,0 +1,1 @@
+"""Judges a patch by running it, with no model."""

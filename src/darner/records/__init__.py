@@ -1,0 +1,1 @@
+"""The shared vocabulary: task, tree, patch, proof, run and codes."""

@@ -1,0 +1,1 @@
+"""Runs a repository's commands away from the host."""

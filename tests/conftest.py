@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
+)
+settings.load_profile("seeded")
+
+# Kept between runs, so environments and secret rules are built once.
+CACHE = Path(__file__).parent.parent / ".cache" / "tests"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_personal_settings():
+    """No test may find the developer's own model keys or darner settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(
+                ("DARNER_", "SENTRY_", "ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_")
+            ):
+                patch.delenv(name)
+        patch.setenv("DARNER_CACHE", str(CACHE))
+        yield
+
+
+@pytest.fixture(scope="session")
+def cache():
+    return CACHE
