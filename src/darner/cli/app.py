@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from darner.cli.check import check
 from darner.cli.output import warn
 from darner.records.problem import Problem
 
@@ -24,6 +25,9 @@ app = typer.Typer(
 @app.callback()
 def darner() -> None:
     pass
+
+
+app.add_typer(check, name="check")
 
 
 def main() -> None:
