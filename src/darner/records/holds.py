@@ -1,0 +1,109 @@
+"""Why a fix waits for a person, and why a patch is rejected."""
+
+from dataclasses import dataclass
+
+from darner.records.codes import Code
+
+
+class HoldCode(Code):
+    """A held fix may open, and never merges by itself."""
+
+    PATH = (
+        "path",
+        "The fix changes infrastructure, or a path that is kept for human review.",
+        "Review those files, then merge it yourself.",
+    )
+    SENSITIVE_PATH = (
+        "sensitive_path",
+        "The fix changes access control, secrets, automation, dependencies or configuration.",
+        "Review those files, then merge it yourself.",
+    )
+    RISKY_CHANGE = (
+        "risky_change",
+        "The fix changes a numeric conversion near a limit, a permission or money.",
+        "Try NaN, infinity and a negative number against the check, then merge it yourself.",
+    )
+    COMMIT_CONVENTION = (
+        "commit_convention",
+        "No title that darner can write meets the repository's commit convention.",
+        "Edit the title, then merge it yourself.",
+    )
+
+
+@dataclass(frozen=True)
+class Hold:
+    """`question` tells a person what to look at."""
+
+    code: HoldCode
+    paths: tuple[str, ...]
+    question: str
+
+
+class ViolationCode(Code):
+    """A patch with a violation is rejected."""
+
+    TOO_MANY_FILES = (
+        "too_many_files",
+        "The patch changes more files than the limit.",
+        "Make a narrower change.",
+    )
+    TOO_MANY_LINES = (
+        "too_many_lines",
+        "The patch changes more lines than the limit.",
+        "Make a narrower change.",
+    )
+    OUTSIDE_TREE = (
+        "outside_tree",
+        "The patch reaches outside the repository or into .git.",
+        "Change only the repository's own files.",
+    )
+    PATH_NOT_ALLOWED = (
+        "path_not_allowed",
+        "The patch changes a file outside the allowed paths.",
+        "Stay within the allowed paths.",
+    )
+    DENIED_PATH = ("denied_path", "The patch changes a denied path.", "Leave it as it was.")
+    PROTECTED_PATH = (
+        "protected_path",
+        "The patch changes CI, a Git hook, code owners, a secret file or darner.toml.",
+        "Leave that change to a person.",
+    )
+    LOCK_FILE = (
+        "lock_file",
+        "The patch changes a lock file.",
+        "Work with the versions that are installed.",
+    )
+    SYMLINK = (
+        "symlink",
+        "The patch adds, changes or removes a symbolic link.",
+        "Change the file that it points to.",
+    )
+    SUBMODULE = (
+        "submodule",
+        "The patch changes a submodule or where one comes from.",
+        "Make that change in the submodule's own repository.",
+    )
+    GIT_ATTRIBUTES = (
+        "git_attributes",
+        "The patch changes Git attributes, which can hide a file from review or filter it.",
+        "Leave that change to a person.",
+    )
+    FILE_MODE = (
+        "file_mode",
+        "The patch changes which files are executable.",
+        "Keep each file's mode, and add only plain files.",
+    )
+    BINARY_FILE = (
+        "binary_file",
+        "The patch writes a binary file, which a diff does not show.",
+        "Have the code or the test build those bytes.",
+    )
+
+
+@dataclass(frozen=True)
+class Violation:
+    """`message` says what this patch did; `code.remedy` says what to do about it."""
+
+    code: ViolationCode
+    paths: tuple[str, ...]
+    message: str
