@@ -1,0 +1,63 @@
+"""Finds secrets in providers' formats, with kingfisher's rules. Scanning uses no network."""
+
+import re
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from darner.redaction.secret import Secret
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Finding, Scanner
+
+_SHORTEST = 12
+
+# kingfisher reports an AWS key id only beside its secret, and a private key only when whole.
+_OWN_FORMATS = (
+    re.compile(r"(?<![A-Z0-9])(?:AKIA|ASIA)[A-Z2-7]{16}(?<!EXAMPLE)(?![A-Z0-9])"),
+    re.compile(
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{16,})+"
+    ),
+)
+_KEY_MATERIAL = re.compile("[A-Za-z0-9+/]{32}")
+# Many rules want a space or a quote after a key, and would miss one in `f(KEY)` or `?k=KEY&`.
+_PUNCTUATION = re.compile(rb"[,()<>\[\]{}&?!|*#@]|\\[nrt]|%[0-9A-F]{2}|[.:](?!\w)|\x1b\[[\d;]*m|\\")
+
+_loading = threading.Lock()
+_scanner: "Scanner | None" = None
+
+
+def load_scanner(cache: Path | None) -> "Scanner":
+    """One for the process. Compiling the rules takes seconds, during which other threads run."""
+    global _scanner
+    with _loading:
+        if _scanner is None:
+            from kingfisher_sdk import Rules, Scanner
+
+            _scanner = Scanner(Rules(cache_dir=cache / "secret-rules" if cache else None))
+        return _scanner
+
+
+def find_formats(text: str, cache: Path | None) -> Iterator[Secret]:
+    if len(text) < _SHORTEST:
+        return
+    for rule in _OWN_FORMATS:
+        yield from (Secret(*found.span(), "format") for found in rule.finditer(text))
+    # One byte to a character makes kingfisher's offsets ours. NULs would make it guess UTF-16.
+    plain = text.encode("ascii", errors="replace").replace(b"\0", b" ")
+    spaced = _PUNCTUATION.sub(lambda found: b" " * len(found[0]), plain)
+    for content in {plain, spaced}:
+        for finding in filter(_counts, load_scanner(cache).scan(content)):
+            start, end = finding.location["start_offset"], finding.location["end_offset"]
+            yield Secret(start, start + len(content[start:end].rstrip(b".")), "format")
+
+
+def _counts(finding: "Finding") -> bool:
+    if finding.rule_id.endswith(".private-key"):
+        # Code that handles keys has both markers, with no key between them.
+        return bool(_KEY_MATERIAL.search(finding.secret))
+    if finding.rule_id.endswith(".generic-credential-uri"):
+        # It matches any test's `user:pass@host`; the generic rules deal with URLs.
+        return False
+    return finding.visible

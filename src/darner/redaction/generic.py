@@ -1,0 +1,40 @@
+"""Finds secrets that have no provider's format, by what stands around them."""
+
+import re
+from collections.abc import Iterator
+
+from darner.redaction import shapes
+from darner.redaction.assignments import find_assigned
+from darner.redaction.exact import URL_PASSWORD
+from darner.redaction.secret import Secret
+
+_REST_OF_HEADER = r"""(?:="[^"\r\n]*+"|[^\r\n"'`\\])"""
+_AUTHORIZATION = re.compile(
+    r"(?i:authorization)(?:: ?|=)(?:[A-Z][\w-]{2,30}|bearer|basic|token) "
+    rf"""(?P<value>\w++(?==[^=\s]){_REST_OF_HEADER}++|[^\s"'`\\,=][^\s"'`\\,]*+)"""
+)
+_COOKIE = re.compile(rf"(?i:cookie)(?:: ?|=)(?P<value>[\w.-]++(?==){_REST_OF_HEADER}++)")
+_SCHEME = re.compile(r"\b(?:[Bb]earer|Basic) (?P<value>[\w.~+/-]{7,}[\w+/]=*)")
+_URL_TOKEN = re.compile(r"://(?P<value>[\w-]{20,}+):?@")
+_JWT = re.compile(r"(?<![\w-])(?P<value>eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++)*+)")
+# A line of a PEM block, for an excerpt that begins inside one.
+_PEM_LINE = re.compile(
+    r"""^[ \t"']*+(?=.{0,63}[A-Z])(?=.{0,63}[a-z])(?P<value>[A-Za-z0-9+/]{64})(?=[\\"'\r]|$)""",
+    re.MULTILINE,
+)
+
+
+def find_generic(text: str, *, in_code: bool) -> Iterator[Secret]:
+    """With `in_code`, only what reads as a literal credential counts."""
+    yield from find_assigned(text, in_code=in_code)
+    for rule in (_AUTHORIZATION, _COOKIE, _SCHEME, URL_PASSWORD, _URL_TOKEN, _JWT, _PEM_LINE):
+        for found in rule.finditer(text):
+            value = found["value"]
+            if in_code:
+                counts = any(map(shapes.is_literal_credential, re.split(r"[;,] |=(?!=|$)", value)))
+            elif rule is _SCHEME:
+                counts = not all(map(shapes.is_plain_word, value.split("-")))
+            else:
+                counts = not shapes.is_blank(value)
+            if counts:
+                yield Secret(*found.span("value"), "generic")

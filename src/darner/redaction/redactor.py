@@ -1,0 +1,46 @@
+"""Finds and hides secrets in text, code and events."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from darner.records.event import Event
+from darner.redaction.events import scrub
+from darner.redaction.exact import exact_forms, find_exact
+from darner.redaction.formats import find_formats, load_scanner
+from darner.redaction.generic import find_generic
+from darner.redaction.secret import Secret, hide, merged
+
+
+class Redactor:
+    """`values` are known secrets. `cache` is a folder for the compiled rules. Thread-safe."""
+
+    def __init__(self, values: Iterable[str] = (), *, cache: Path | None = None) -> None:
+        self._values = {form for value in values for form in exact_forms(value)}
+        self._cache = cache
+
+    def load(self) -> None:
+        """Load the scanner now, and not on first use. Other threads run meanwhile."""
+        load_scanner(self._cache)
+
+    def find(self, text: str) -> list[Secret]:
+        """What `text` would hide, in order and without overlaps."""
+        return merged([*self._find_certain(text), *find_generic(text, in_code=False)])
+
+    def holds_secret(self, text: str) -> bool:
+        """Only a known value or a provider's format counts, so a test's fixture doesn't."""
+        return bool(self._find_certain(text))
+
+    def text(self, text: str) -> str:
+        """For logs, messages and command output. The number of lines stays."""
+        return hide(text, self.find(text))
+
+    def source(self, code: str) -> str:
+        """For a repository's files: only literal credentials go. The number of lines stays."""
+        return hide(code, [*self._find_certain(code), *find_generic(code, in_code=True)])
+
+    def event(self, event: Event) -> Event:
+        """Hides secrets, and swaps personal data for made-up values of the same shape."""
+        return scrub(event, self._find_certain)
+
+    def _find_certain(self, text: str) -> list[Secret]:
+        return [*find_exact(text, self._values), *find_formats(text, self._cache)]
