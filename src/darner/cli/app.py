@@ -6,6 +6,7 @@ import sys
 import typer
 
 from darner.cli.check import check
+from darner.cli.init import init
 from darner.cli.output import warn
 from darner.records.problem import Problem
 
@@ -27,6 +28,7 @@ def darner() -> None:
     pass
 
 
+app.command()(init)
 app.add_typer(check, name="check")
 
 

@@ -1,0 +1,1 @@
+"""Which commands set up, test and lint a repository, and what they need."""

@@ -1,0 +1,121 @@
+"""One folder of a tree, and the manifests in it. A missing or broken manifest reads as empty."""
+
+import configparser
+import json
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from darner.records.tree import Tree, decode, read_text
+
+_ASIDE = re.compile(
+    r"(?:^|/)(?:\.[^/]+|docs?|examples?|samples?|demos?|benchmarks?|fixtures?|__fixtures__|testdata"
+    r"|vendor|_vendor|vendored|third[_-]party|node_modules|site-packages|venv|templates?)/"
+)
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?|testing)/")
+
+
+def aside_folder(path: str) -> str | None:
+    """The folder of examples, fixtures, docs or others' code that holds this path."""
+    found = _ASIDE.search(path)
+    return path[: found.end() - 1] if found else None
+
+
+def in_test_folder(path: str) -> bool:
+    return bool(_TEST_FOLDER.search(path))
+
+
+def holds(root: str, path: str) -> bool:
+    return not root or path == root or path.startswith(root + "/")
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def table(value: Any, *keys: str) -> dict[str, Any]:
+    return found if isinstance(found := dig(value, *keys), dict) else {}
+
+
+def string(value: Any, *keys: str) -> str:
+    return found if isinstance(found := dig(value, *keys), str) else ""
+
+
+def strings(value: Any, *keys: str) -> list[str]:
+    """A list's strings, or a string's lines, as INI files write lists."""
+    found = dig(value, *keys)
+    items = found.splitlines() if isinstance(found, str) else found
+    return [i for i in items if isinstance(i, str) and i] if isinstance(items, list) else []
+
+
+@dataclass(frozen=True)
+class Folder:
+    """`root` is "" for the top. Names given to methods are relative to the folder."""
+
+    tree: Tree
+    root: str = ""
+
+    def path(self, name: str) -> str:
+        path = posixpath.normpath(posixpath.join(self.root, name))
+        return "" if path == "." else path
+
+    def enter(self, name: str) -> "Folder":
+        return Folder(self.tree, self.path(name))
+
+    def way_to(self, other: "Folder") -> str:
+        return posixpath.relpath("/" + other.root, "/" + self.root)
+
+    def upwards(self) -> Iterator["Folder"]:
+        """This folder, then each one above it."""
+        yield self
+        root = self.root
+        while root := root.rpartition("/")[0]:
+            yield Folder(self.tree, root)
+        if self.root:
+            yield Folder(self.tree)
+
+    def has(self, *names: str) -> bool:
+        return any(self.path(name) in self.tree.paths for name in names)
+
+    def present(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self.has(name)]
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Every file at any depth."""
+        if not self.root:
+            return list(self.tree.paths)
+        prefix = self.root + "/"
+        return [path[len(prefix) :] for path in self.tree.paths if path.startswith(prefix)]
+
+    def text(self, name: str) -> str:
+        return read_text(self.tree, self.path(name)).replace("\r\n", "\n") if self.has(name) else ""
+
+    def texts(self, names: Iterable[str]) -> list[str]:
+        return [decode(content) for _, content in self.tree.read_many(map(self.path, names))]
+
+    def toml(self, name: str) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self.text(name))
+        except (tomllib.TOMLDecodeError, RecursionError):
+            return {}
+
+    def json(self, name: str) -> dict[str, Any]:
+        try:
+            return table(json.loads(self.text(name)))
+        except (ValueError, RecursionError):
+            return {}
+
+    def ini(self, name: str) -> dict[str, Any]:
+        parser = configparser.ConfigParser(interpolation=None, strict=False)
+        try:
+            parser.read_string(self.text(name))
+        except configparser.Error:
+            return {}
+        return {section: dict(parser[section]) for section in parser.sections()}
