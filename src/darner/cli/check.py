@@ -2,6 +2,9 @@
 
 import typer
 
+from darner.cli.check_workflows import check_workflows
+
 check = typer.Typer(
     help="See what darner's rules decide, offline.", no_args_is_help=True, rich_markup_mode=None
 )
+check.command("workflows")(check_workflows)
