@@ -7,7 +7,11 @@ from typing import Any, Literal
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """`file` is as the trace prints it. `code` is the line's text, when the trace has it."""
+    """`file` is as the trace prints it. `code` is the line's text, when the trace has it.
+
+    `before` and `after` are the lines around it. `module` is a Java class, a Go package or
+    the like. `in_app` is an SDK's guess, often absent or wrong. `debug_id` names a source map.
+    """
 
     file: str
     line: int | None = None
@@ -15,6 +19,11 @@ class Frame:
     column: int | None = None
     code: str | None = None
     variables: Mapping[str, Any] = field(default_factory=dict)
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    module: str | None = None
+    in_app: bool | None = None
+    debug_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +37,12 @@ class Raised:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """`chain` runs from the first cause to the exception raised last; a log line has none."""
+    """`chain` runs from the first cause to the exception raised last; a log line has none.
+
+    `message` is what was logged, and `template` the same before its values were filled in.
+    `request` may hold `method`, `url`, `query`, `body`, `headers` and `cookies`, unredacted.
+    `time` is in seconds since 1970.
+    """
 
     chain: tuple[Raised, ...] = ()
     message: str = ""
@@ -38,6 +52,22 @@ class Event:
     environment: str | None = None
     request: Mapping[str, Any] = field(default_factory=dict)
     breadcrumbs: tuple[str, ...] = ()
+    template: str | None = None
+    fingerprint: tuple[str, ...] = ()
+    id: str | None = None
+    time: float | None = None
+
+    @property
+    def last(self) -> Raised:
+        """The exception raised last, or else the message with no type and no frames."""
+        return self.chain[-1] if self.chain else Raised(None, self.message)
+
+    @property
+    def is_exception(self) -> bool:
+        """False for a logged message, even one that carries the stack of the logging call."""
+        if self.source == "build" or not self.chain:
+            return False
+        return self.last.type is not None or not self.message
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,109 @@
+"""Reads the error that a command is given: a file, standard input or a Sentry issue's URL."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+from darner.cli.inputs import open_input
+from darner.cli.output import printable, warn
+from darner.errors.frames import culprit
+from darner.errors.issues import Findings, Issue, gather
+from darner.errors.minified import missing_maps
+from darner.errors.reading import read_events
+from darner.records.event import Event
+from darner.records.problem import Problem
+
+_LISTED = 30
+_TITLE_LENGTH = 160
+
+
+def load_error(
+    name: str,
+    *,
+    pick: int | None = None,
+    source_maps: Sequence[Path] = (),
+    interactive: bool = False,
+) -> Event:
+    """The most useful event of one issue. `pick` counts from 1, as `darner errors` lists them."""
+    findings = read_findings(name, source_maps)
+    issues = findings.issues
+    traced = [n for n, issue in enumerate(issues, 1) if _has_trace(issue)]
+    if not traced:
+        flaw = f" ({findings.flaws[0]})" if findings.flaws else ""
+        raise Problem(
+            f"No stack trace or build error was found in {_called(name)}{flaw}.",
+            "Give a log that holds the whole trace, or a Sentry event.",
+        )
+    warn_of_gaps(name, findings)
+    if pick is None:
+        pick = traced[0] if len(traced) == 1 else _ask(name, issues, traced, interactive)
+    if pick not in traced:
+        raise Problem(
+            f"{_called(name)} has no issue {pick} with a stack trace.",
+            "See the numbers with `darner errors`.",
+        )
+    event = issues[pick - 1].event
+    if maps := missing_maps(event):
+        warn(minified_note(maps))
+    return event
+
+
+def read_findings(name: str, source_maps: Sequence[Path] = ()) -> Findings:
+    with open_input(name) as stream:
+        return gather(read_events(stream))
+
+
+def _has_trace(issue: Issue) -> bool:
+    return issue.event.source == "build" or any(link.frames for link in issue.event.chain)
+
+
+def _called(name: str) -> str:
+    return "standard input" if name == "-" else name
+
+
+def _ask(name: str, issues: list[Issue], numbers: list[int], interactive: bool) -> int:
+    for number in numbers[:_LISTED]:
+        print(describe(number, issues[number - 1]), file=sys.stderr)
+    if len(numbers) > _LISTED:
+        print(
+            f"     and {len(numbers) - _LISTED} more, which `darner errors` lists", file=sys.stderr
+        )
+    # Standard input that held the log has nothing left to answer with.
+    if not interactive or name == "-":
+        raise Problem(f"{_called(name)} holds {len(numbers)} issues.", "Choose one with --issue N.")
+    while (answer := typer.prompt("Which issue", numbers[0], type=int, err=True)) not in numbers:
+        warn(f"There is no issue {answer} in the list.")
+    return int(answer)
+
+
+def describe(number: int, issue: Issue) -> str:
+    """Two lines for a list of issues."""
+    last, frame = issue.event.last, culprit(issue.event)
+    title = ": ".join(filter(None, [last.type, last.message.partition("\n")[0]])) or "(no message)"
+    if len(title) > _TITLE_LENGTH:
+        title = title[:_TITLE_LENGTH].rpartition(" ")[0] + " …"
+    facts = [f"{issue.event_count} event{'s' * (issue.event_count > 1)}"]
+    if issue.event.source == "build":
+        facts = ["failed build"]
+    if frame:
+        place = f"{frame.file}:{frame.line}" if frame.line else frame.file
+        facts.append(f"{place} in {frame.function}" if frame.function else place)
+    elif not _has_trace(issue):
+        facts.append("no stack trace")
+    lines = [f"{number:3}. {title}", f"     {', '.join(facts)}"]
+    return "\n".join(printable(line.replace("\n", " ")) for line in lines)
+
+
+def minified_note(maps: list[str]) -> str:
+    return f"Frames are still minified, for want of {', '.join(maps)}. Add --source-maps PATH."
+
+
+def warn_of_gaps(name: str, findings: Findings) -> None:
+    for flaw in findings.flaws:
+        warn(f"{_called(name)}, {flaw}.")
+    if findings.flaws_left_out:
+        warn(f"{findings.flaws_left_out} more parts of {_called(name)} could not be read.")
+    if findings.events_left_out:
+        warn(f"{findings.events_left_out} events are left out: there are too many issues to list.")

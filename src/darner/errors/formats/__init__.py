@@ -1,0 +1,1 @@
+"""The structured formats that errors come in."""

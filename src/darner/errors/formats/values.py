@@ -1,0 +1,68 @@
+"""Reading JSON from senders who bend its rules and its schemas."""
+
+import json
+import math
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from darner.errors.flaw import Unreadable
+
+Record = dict[str, Any]
+
+
+def decode_json(content: str | bytes) -> Any:
+    try:
+        return msgspec.json.decode(content)
+    except (ValueError, RecursionError):
+        # Senders write NaN, half a surrogate pair or invalid UTF-8, all of which msgspec refuses.
+        text = content.decode(errors="replace") if isinstance(content, bytes) else content
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(json_fault(error)) from None
+
+
+def json_fault(error: ValueError | RecursionError) -> str:
+    if not isinstance(error, json.JSONDecodeError):
+        return "the JSON is nested too deeply, or holds an endless number"
+    if error.msg.startswith("Unterminated") or not error.doc[error.pos : error.pos + 80].strip():
+        return "the JSON is cut short"
+    return f"the JSON is broken at column {error.colno} ({error.msg.removesuffix(' at')})"
+
+
+def as_text(value: Any) -> str | None:
+    if isinstance(value, str):
+        return value or None
+    return None if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def as_number(value: Any) -> int | None:
+    if isinstance(value, str) and value.isdecimal() and len(value) < 20:
+        return int(value)
+    return value if type(value) is int else None
+
+
+def as_record(value: Any) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_records(value: Any) -> list[Record]:
+    return [item for item in as_list(value) if isinstance(item, dict)]
+
+
+def as_time(value: Any) -> float | None:
+    """Seconds since 1970, from such a number or from RFC 3339 text."""
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str):
+            moment = datetime.fromisoformat(value)
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        if type(value) in (int, float) and math.isfinite(value):
+            return float(value)
+    return None

@@ -1,0 +1,113 @@
+"""Which events are one issue. The key holds from one deployment to the next."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from darner.errors.frames import culprit, own_frames, path_parts
+from darner.errors.messages import VALUE, normalise_message, short_type
+from darner.errors.minified import is_minified, without_hash
+from darner.records.event import Event, Frame, Raised
+
+# Raise it with any change that gives an event another key, so that stored issues can be regrouped.
+VERSION = 1
+
+_RELEASE_FOLDER = re.compile(
+    r"\d{4}|\d+\.\d+|(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{7}|[a-z0-9]{32}|^\d+$|^(?:current|blue|green)$"
+    r"|^(?:release|build|deploy|app|rev)[-_]?v?\d|^tmp\w{6}"
+)
+_HOLDS_RELEASES = re.compile(r"releases?|deploy(?:s|ments)?|versions|builds|revisions")
+_GENERATED = re.compile(
+    r"\$\$.*|\$\d+|(?<=\.func)[\d.]+|::h[0-9a-f]{16}|0x[0-9a-f]+|_{2,}\d+_\d+|\(\d+ levels\) "
+    r"|(?<=\{closure)[^}]*|(?<=@anonymous).*(?=::|->)|(?<=Proxy)\d+|(?<=Accessor)\d+"
+)
+_JAVASCRIPT = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|html)$")
+_MINIFIED_NAME = re.compile(r"(?<![\w$'])[\w$]{1,2}(?![\w$'])")
+_RAISES_TEMPLATE = re.compile(r"raise [\w.]+\(f?[\"'][^\"'{]*\w+ ")
+_OVERFLOW = re.compile(r"maximum recursion depth|Maximum call stack|too much recursion|stack level")
+_PLACEHOLDER = re.compile(r"\{\{ *([\w.]+) *\}\}")
+
+
+def group_key(event: Event) -> str:
+    if event.fingerprint:
+        parts = [part for entry in event.fingerprint for part in _fingerprint_parts(entry, event)]
+    else:
+        parts = _default_parts(event)
+    digest = hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
+    return f"{VERSION}:{digest[:32]}"
+
+
+def _fingerprint_parts(entry: str, event: Event) -> list[str]:
+    """An SDK's fingerprint may name parts of the event, as in `{{ default }}`."""
+    found = _PLACEHOLDER.fullmatch(entry)
+    match found[1].rpartition(".")[2] if found else None:
+        case "default":
+            return _default_parts(event)
+        case "type":
+            return [event.last.type or ""]
+        case "message" | "value":
+            return [normalise_message(event.last.message)]
+        case "function":
+            return [_function(culprit(event) or Frame(""))]
+        case "module" | "filename" | "abs_path" | "path":
+            return [_file(culprit(event) or Frame(""))]
+    return [entry]
+
+
+def _default_parts(event: Event) -> list[str]:
+    if not event.is_exception and event.source == "runtime":
+        return ["message", normalise_message(event.template or event.message)]
+    # One wrapper can hide several bugs, so causes in the application's own code count too.
+    causes = {"\0".join(_signature(link)) for link in event.chain[:-1] if own_frames(link)}
+    return [event.source, *_signature(event.last), *sorted(causes)]
+
+
+def _signature(raised: Raised) -> Iterator[str]:
+    yield short_type(raised.type or "")
+    frames = own_frames(raised) or list(raised.frames)
+    if not frames:
+        yield normalise_message(raised.message)
+    elif raised.type == "java.lang.StackOverflowError" or _OVERFLOW.search(raised.message[:80]):
+        # A stack runs out at any point of the cycle.
+        calls = Counter(f"{_file(frame)} {_function(frame)}" for frame in frames)
+        yield min(calls, key=lambda call: (calls[call] < 2, call))
+    elif is_minified(frames[-1]):
+        yield _file(frames[-1])
+        yield _MINIFIED_NAME.sub("", normalise_message(raised.message))
+    else:
+        yield from (_file(frames[-1]), _function(frames[-1]), _code(frames[-1]))
+        yield _message(raised, frames)
+
+
+def _file(frame: Frame) -> str:
+    """The path below the last folder that names a release."""
+    *folders, name = path_parts(frame) or ("",)
+    kept: list[str] = []
+    for above, folder in zip(["", *folders], folders, strict=False):
+        numbered = _HOLDS_RELEASES.fullmatch(above) and any(map(str.isdigit, folder))
+        kept = [] if numbered or _RELEASE_FOLDER.search(folder) else [*kept[-8:], folder]
+    return "/".join([*kept, without_hash(name)])
+
+
+def _function(frame: Frame) -> str:
+    name = _GENERATED.sub("", (frame.function or "")[:500])
+    # V8 puts the receiver's class first, and Firefox marks closures with `/<`.
+    return re.split(r"[. ]", name.rstrip("/<"))[-1] if _JAVASCRIPT.search(frame.file) else name
+
+
+def _code(frame: Frame) -> str:
+    """JavaScript's lines are left out: the same error comes with and without them."""
+    return "" if _JAVASCRIPT.search(frame.file) else "".join((frame.code or "").split())
+
+
+def _message(raised: Raised, frames: list[Frame]) -> str:
+    """Where the code is known, it tells which words of the message are data."""
+    code = frames[-1].code or ""
+    if _RAISES_TEMPLATE.match(code):
+        return ""
+    message = normalise_message(raised.message)
+    if code and raised.type == "KeyError":
+        key = message.strip("'\"")
+        return message if any(key in (frame.code or "") for frame in frames) else VALUE
+    return message

@@ -1,0 +1,1 @@
+"""Text and JSON-lines logs, read as a stream."""

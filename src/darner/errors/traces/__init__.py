@@ -1,0 +1,1 @@
+"""Stack traces and build errors in text, one module for each language."""

@@ -1,0 +1,52 @@
+"""What JavaScript engines share: the `Type: message` above the frames, and a frame's place."""
+
+import re
+
+from darner.errors.logs.levels import starts_record
+from darner.errors.traces.trace import behind, indent, number
+from darner.records.event import Frame, Raised
+
+_CODE = r"(?: \[[\w.-]+\])?"
+# `console.error("Error:", error)` puts a label before the real type.
+_USUAL_HEADER = re.compile(
+    rf"(?<![\w$.'\"])(?:Error: )?((?:[A-Z][\w$]{{0,80}})?(?:Error|Exception)){_CODE}(?:: ?(.*))?$"
+)
+_ANY_HEADER = re.compile(
+    rf"\s*+(?:Uncaught (?:\(in promise\) )?|\[?cause\]?: |[cC]aused by: )?"
+    rf"([A-Za-z_$][\w$.]*+){_CODE}(?:: ?(.*))?$"
+)
+_CLASS_NAME = re.compile(r"[A-Z][a-z]+[A-Z]\w*")
+_SOURCE_EXCERPT = re.compile(r"\s*+>? *\d+ \|")
+_PLACE = re.compile(r"(.+?)(?::(\d{1,9}))?(?::(\d{1,9}))?$")
+
+
+def frame_at(place: str, function: str | None) -> Frame:
+    found = _PLACE.match(place)
+    if not found:
+        return Frame("", function=function)
+    return Frame(found[1], number(found[2]), function or None, number(found[3]))
+
+
+def read_header(lines: list[str], at: int, floor: int) -> tuple[Raised, int]:
+    """The exception above the first frame, and the line that it starts on."""
+    nearest = _ANY_HEADER.match(lines[at - 1]) if at > floor else None
+    if not (nearest and _CLASS_NAME.fullmatch(nearest[1])) or _USUAL_HEADER.search(lines[at - 1]):
+        for index in behind(at, floor):
+            if not _SOURCE_EXCERPT.match(lines[index]) and (
+                found := _USUAL_HEADER.search(lines[index])
+            ):
+                return Raised(found[1], _message(found[2], lines[index:at])), index
+            if starts_record(lines[index]) and not _ANY_HEADER.match(lines[index]):
+                break
+    if nearest:
+        return Raised(nearest[1], nearest[2] or ""), at - 1
+    return Raised(None, ""), at
+
+
+def _message(first: str | None, header: list[str]) -> str:
+    kept = [first or ""]
+    for line in header[1:]:
+        if _SOURCE_EXCERPT.match(line):
+            break
+        kept.append(line[min(indent(line), indent(header[0])) :])
+    return "\n".join(kept).strip()
