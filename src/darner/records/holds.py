@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from darner.records.codes import Code
 
+DEFAULT_MAX_FILES = 20
+DEFAULT_MAX_LINES = 500
+
 
 class HoldCode(Code):
     """A held fix may open, and never merges by itself."""
