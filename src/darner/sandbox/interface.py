@@ -45,6 +45,7 @@ class Environment:
     What set-up leaves is reused while this value, the toolchains and the content of `inputs`
     stay the same. None for `inputs` means the whole tree. Set-up sees the tree as a git
     repository of one commit, tagged `tag`, since builds ask git for their version.
+    `scope` names the repository, so that two with equal inputs never share what set-up left.
     """
 
     root: str = ""
@@ -54,6 +55,7 @@ class Environment:
     variables: Mapping[str, str] = field(default_factory=dict)
     tag: str | None = field(default=None, compare=False)
     image: str | None = None
+    scope: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class Job:
 
     The copy is the tree, then what set-up left in it, then the patch. `services` runs first,
     and what it starts lives until the job ends. `variables` win over the environment's.
+    A limit ends the copy along with the command; the commands after it get a new one.
     """
 
     tree: Tree

@@ -1,0 +1,110 @@
+"""Measures a running box from outside, where its code cannot interfere."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from darner.sandbox.engine import MB, Box
+from darner.sandbox.interface import Limit
+
+# The shells that carry darner's commands into the box, and the bridge to the proxy.
+_OWN_PROCESSES = 6
+_SECONDS_BETWEEN_WALKS = 5
+
+
+class Watch:
+    """Made once the box is ready, so that only what commands add to its folders counts."""
+
+    def __init__(self, box: Box) -> None:
+        self._limits = box.limits
+        self.first = find_first_process(box.name)
+        # bubblewrap keeps the writes of all overlays on one file system.
+        self._in_memory = [*box.scratch, *(mount.target for mount in box.overlays[:1])]
+        self._memory_at_start = self._bytes_in_memory()
+        self._on_disk = [mount.source for mount in box.mounts if mount.writable]
+        self._disk_at_start = _bytes_on_disk(self._on_disk) or 0
+        self._next_walk = (time.monotonic() + _SECONDS_BETWEEN_WALKS, self._free_bytes())
+        self._walked_bytes = 0
+
+    def passed_limit(self) -> Limit | None:
+        processes = self._processes()
+        if sum(_threads(one) for one in processes) > self._limits.processes + _OWN_PROCESSES:
+            return "processes"
+        # Resident sizes count shared pages many times over, but are far cheaper to read.
+        allowed = self._limits.memory_mb * MB
+        if all(sum(map(size, processes)) > allowed for size in (_resident, _proportional)):
+            return "memory"
+        return "disk" if self.disk_is_full() else None
+
+    def disk_is_full(self) -> bool:
+        room = self._limits.disk_mb * MB - (self._bytes_in_memory() - self._memory_at_start)
+        due, free_then = self._next_walk
+        suspected = self._walked_bytes + free_then - self._free_bytes() > room
+        if self._on_disk and (suspected or time.monotonic() > due):
+            found = _bytes_on_disk(self._on_disk)
+            if found is None:
+                return suspected
+            self._walked_bytes = found - self._disk_at_start
+            self._next_walk = (time.monotonic() + _SECONDS_BETWEEN_WALKS, self._free_bytes())
+        return self._walked_bytes > room
+
+    def _free_bytes(self) -> int:
+        return shutil.disk_usage(self._on_disk[0]).free if self._on_disk else 0
+
+    def _bytes_in_memory(self) -> int:
+        if self.first:
+            with suppress(OSError):
+                root = f"/proc/{self.first.pid}/root"
+                return sum(shutil.disk_usage(root + folder).used for folder in self._in_memory)
+        return 0
+
+    def _processes(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            return self.first.children(recursive=True) if self.first else []
+        return []
+
+
+def find_first_process(name: str) -> psutil.Process | None:
+    """Process 1 of the box with this name. None when it runs in a virtual machine."""
+    for pid in reversed(psutil.pids()):
+        with suppress(OSError, psutil.Error):
+            if Path(f"/proc/{pid}/cmdline").read_bytes().endswith(f"\0{name}\0".encode()):
+                status = Path(f"/proc/{pid}/status").read_bytes().splitlines()
+                if any(line.startswith(b"NSpid:") and line.endswith(b"\t1") for line in status):
+                    return psutil.Process(pid)
+    return None
+
+
+def _bytes_on_disk(folders: Sequence[Path]) -> int | None:
+    """None when a locked folder hides its size. `du` is safe while links come and go."""
+    if not folders:
+        return 0
+    env = {**os.environ, "LC_ALL": "C"}
+    done = subprocess.run(["du", "-skc", *folders], capture_output=True, env=env)
+    if b"Permission denied" in done.stderr or not done.stdout:
+        return None
+    return int(done.stdout.split()[-2]) * 1024
+
+
+def _threads(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return process.num_threads()
+    return 0
+
+
+def _resident(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return process.memory_info().rss
+    return 0
+
+
+def _proportional(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return process.memory_full_info().pss
+    return _resident(process)
