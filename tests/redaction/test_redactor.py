@@ -97,6 +97,7 @@ def test_part_of_a_private_key_is_hidden(redactor, part):
         f"GET /maps?key=«{OPAQUE}»&q=york",
         f"GET /file?X-Amz-Signature=«{OPAQUE}»",
         f"aws_secret_access_key = «{jumble(40)}»",
+        f"ci,«{KEYS['aws']}»,«{jumble(40)}»",
         f"stripe_key='«{OPAQUE}»'",
         "cut short: «eyJhbGciOiJub25lIn0.eyJzdWIiOiIx»",
     ],

@@ -20,6 +20,7 @@ _OWN_FORMATS = (
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{16,})+"
     ),
 )
+_SECRET_PART = re.compile("-(secret|secret-access-key|security-token|passphrase)$")
 _KEY_MATERIAL = re.compile("[A-Za-z0-9+/]{32}")
 # Many rules want a space or a quote after a key, and would miss one in `f(KEY)` or `?k=KEY&`.
 _PUNCTUATION = re.compile(rb"[,()<>\[\]{}&?!|*#@]|\\[nrt]|%[0-9A-F]{2}|[.:](?!\w)|\x1b\[[\d;]*m|\\")
@@ -48,16 +49,19 @@ def find_formats(text: str, cache: Path | None) -> Iterator[Secret]:
     plain = text.encode("ascii", errors="replace").replace(b"\0", b" ")
     spaced = _PUNCTUATION.sub(lambda found: b" " * len(found[0]), plain)
     for content in {plain, spaced}:
-        for finding in filter(_counts, load_scanner(cache).scan(content)):
+        findings = load_scanner(cache).scan(content)
+        reported = any(finding.visible for finding in findings)
+        for finding in (finding for finding in findings if _counts(finding, reported)):
             start, end = finding.location["start_offset"], finding.location["end_offset"]
             yield Secret(start, start + len(content[start:end].rstrip(b".")), "format")
 
 
-def _counts(finding: "Finding") -> bool:
+def _counts(finding: "Finding", reported: bool) -> bool:
     if finding.rule_id.endswith(".private-key"):
         # Code that handles keys has both markers, with no key between them.
         return bool(_KEY_MATERIAL.search(finding.secret))
     if finding.rule_id.endswith(".generic-credential-uri"):
         # It matches any test's `user:pass@host`; the generic rules deal with URLs.
         return False
-    return finding.visible
+    # A rule in two parts reports only one, and for AWS the other is the secret key itself.
+    return finding.visible or (reported and bool(_SECRET_PART.search(finding.rule_id)))

@@ -1,0 +1,87 @@
+"""Keeps a run's model calls within its limits, by reserving each one's worst case first."""
+
+import asyncio
+from bisect import bisect_left
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from darner.models.interface import Model
+from darner.models.tokens import most_input_tokens
+from darner.records.codes import FailureCode, RunFailure
+from darner.records.conversation import Prompt, Reply, Usage
+
+MAX_OUTPUT_TOKENS = 16_000
+MIN_OUTPUT_TOKENS = 2_000
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """`tokens` counts input and output together. A step is one call."""
+
+    cost_usd: float = 2.0
+    tokens: int = 1_000_000
+    steps: int = 40
+
+
+class Budget:
+    """For the calls of one run, on one event loop.
+
+    `usage` is what the answered calls used. `unconfirmed` is the worst case of those that
+    ended with no answer and may have been billed; it counts against the limits too.
+    """
+
+    def __init__(self, model: Model, allowance: Allowance) -> None:
+        self._model = model
+        self._allowance = allowance
+        self._reserved: list[Usage] = []
+        self._settled = asyncio.Event()
+        self.usage = Usage()
+        self.unconfirmed = Usage()
+
+    async def ask(self, prompt: Prompt, send: Callable[[int], Awaitable[Reply]]) -> Reply:
+        """Calls `send` with the most output tokens that the run can afford."""
+        worst = await self._reserve(most_input_tokens(prompt))
+        try:
+            reply = await send(worst.output_tokens)
+        except BaseException as error:
+            self.unconfirmed += Usage(calls=1) if _was_free(error) else worst
+            raise
+        finally:
+            self._reserved.remove(worst)
+            self._settled.set()
+        # A reply is a step even when it reports no usage.
+        self.usage += reply.usage + Usage(calls=0 if reply.usage.calls else 1)
+        return reply
+
+    async def _reserve(self, input_tokens: int) -> Usage:
+        def worst(output_tokens: int) -> Usage:
+            cost = self._model.worst_cost(input_tokens, output_tokens)
+            return Usage(1, input_tokens, 0, output_tokens, cost)
+
+        while limit := self._limit_passed_by(worst(MIN_OUTPUT_TOKENS)):
+            if not self._reserved:
+                detail = f"The next call to the model could pass the limit of {limit}."
+                raise RunFailure(FailureCode.BUDGET_EXHAUSTED, detail)
+            self._settled.clear()
+            await self._settled.wait()
+        caps = range(MIN_OUTPUT_TOKENS, MAX_OUTPUT_TOKENS + 1)
+        affordable = bisect_left(
+            caps, True, key=lambda cap: bool(self._limit_passed_by(worst(cap)))
+        )
+        self._reserved.append(worst(caps[affordable - 1]))
+        return self._reserved[-1]
+
+    def _limit_passed_by(self, call: Usage) -> str | None:
+        parts = [self.usage, self.unconfirmed, *self._reserved, call]
+        total, allowed = sum(parts, Usage()), self._allowance
+        if total.calls > allowed.steps:
+            return f"{allowed.steps} steps"
+        if sum(part.cost_usd or 0.0 for part in parts) > allowed.cost_usd:
+            return f"${allowed.cost_usd:g}"
+        if total.input_tokens + total.output_tokens > allowed.tokens:
+            return f"{allowed.tokens:,} tokens"
+        return None
+
+
+def _was_free(error: BaseException) -> bool:
+    return isinstance(error, RunFailure) and error.code is FailureCode.MODEL_REQUEST_REJECTED
