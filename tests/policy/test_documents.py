@@ -20,6 +20,7 @@ def refusal(text):
         ("", []),
         ("a: 1\n---\n- b\n", [{"a": 1}, ["b"]]),
         ("on: [yes, off, true, 'true', ~, 1.5]", [{"on": ["yes", "off", True, "true", None, 1.5]}]),
+        ("[!!bool 'true', !!str true, !!null '']", [[True, "true", None]]),
         ("true: a\n7: b", [{"true": "a", "7": "b"}]),
         ("a: !Ref b\nc: !If [d, {e: f}]", [{"a": "b", "c": ["d", {"e": "f"}]}]),
         ("a: !!python/object/apply:os.getcwd []", [{"a": []}]),

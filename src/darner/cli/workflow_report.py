@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from darner.policy.workflows.advice import Advice
+from darner.policy.workflows.advice import Advice, AdviceCode
 from darner.policy.workflows.edits import Edit
 from darner.policy.workflows.facts import Stage
 from darner.policy.workflows.reasons import Reason
@@ -16,6 +16,8 @@ _MOMENTS = {
     Stage.CI: "before its CI starts",
     Stage.QUEUE: "before it joins the merge queue",
 }
+# Such advice already shows the remedy.
+_REMOVING_THE_CAUSE = (AdviceCode.COMPLETE_GATE, AdviceCode.DROP_PRIVILEGES)
 _PLACES_SHOWN = 3
 _LINE_SHOWN = 400
 
@@ -76,7 +78,6 @@ def _reasons(job: HeldJob) -> Iterator[str]:
     by_code: dict[Code, list[Reason]] = defaultdict(list)
     for reason in job.reasons:
         by_code[reason.code].append(reason)
-    only_harsh_advice = not any(advice.is_mild for advice in job.advice)
     for code, reasons in by_code.items():
         yield f"  {code.message} [{code}]"
         for reason in reasons[:_PLACES_SHOWN]:
@@ -85,7 +86,7 @@ def _reasons(job: HeldJob) -> Iterator[str]:
                 yield f"    {where}: {reason.detail}".removesuffix(": ")
         if len(reasons) > _PLACES_SHOWN:
             yield f"    and {len(reasons) - _PLACES_SHOWN} more"
-        if only_harsh_advice:
+        if not job.advice or job.advice[0].code not in _REMOVING_THE_CAUSE:
             yield f"    {code.remedy}"
 
 

@@ -22,6 +22,7 @@ _WORDS: dict[str, object] = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
+_TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 _NUMBER = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]{0,30})?")
 
 
@@ -59,7 +60,7 @@ class Table(dict[str, object]):
 
 
 def load_documents(content: bytes) -> list[object]:
-    """Each document as dicts, lists and scalars. Tags are ignored: `!Ref a` reads as "a"."""
+    """Each document as dicts, lists and scalars. An unknown tag is dropped: `!Ref a` is "a"."""
     if len(content) > MAX_BYTES:
         raise Unreadable(f"is larger than {MAX_BYTES // 2**20} MB")
     try:
@@ -124,7 +125,7 @@ class _Builder:
         self._values += 1
         self._characters += len(text)
         self._end = event.end_mark.index
-        if event.implicit[0]:
+        if event.implicit[0] or event.tag in _TYPED:
             if number := _NUMBER.fullmatch(text):
                 value = float(text) if number[1] else int(text)
             else:

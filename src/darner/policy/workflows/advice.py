@@ -13,7 +13,12 @@ from darner.policy.workflows.facts import Facts, Stage
 from darner.policy.workflows.gates import any_event, can_be_gate
 from darner.policy.workflows.label_adders import Adder
 from darner.policy.workflows.model import Job, Site, Workflow, make_step
-from darner.policy.workflows.privileges import JOB_TOKEN, cache_inputs_to_turn_off
+from darner.policy.workflows.privileges import (
+    HOSTED_RUNNER,
+    JOB_TOKEN,
+    MAX_REASONS,
+    cache_inputs_to_turn_off,
+)
 from darner.policy.workflows.reasons import Privilege, Reason
 from darner.policy.workflows.triggers import Trigger, pushed_prefixes
 from darner.records.codes import Code
@@ -43,7 +48,7 @@ class AdviceCode(Code):
     SKIP_FIXES = (
         "skip_fixes",
         "Keep the job off darner's branches.",
-        "Nothing changes for other branches.",
+        "It checks no fix from then on, and runs as before for everyone else.",
     )
     ADD_GATE = (
         "add_gate",
@@ -81,9 +86,11 @@ class Holding:
     job: Job
     triggers: Sequence[Trigger]
     privileges: Sequence[Reason]
+    # False where there were too many privileges to list.
+    is_whole: bool
     # The labels that gate the job under all those triggers, and that something else may add.
     labels: frozenset[str]
-    adders_of: Callable[[str], Sequence[Adder] | None]
+    adders_of: Callable[[str], Sequence[Adder]]
     stage: Stage
     facts: Facts
 
@@ -98,6 +105,8 @@ def advise(holding: Holding) -> tuple[Advice, ...]:
 
 
 def drop_privileges(holding: Holding) -> tuple[AdviceCode, list[Edit]]:
+    if not (holding.is_whole and holding.job.workflow.on_github):
+        raise Uneditable
     writes = any(reason.code is Privilege.WRITE_TOKEN for reason in holding.privileges)
     code = AdviceCode.DROP_WRITE_ACCESS if writes else AdviceCode.DROP_PRIVILEGES
     return code, _without(holding.privileges)
@@ -105,7 +114,7 @@ def drop_privileges(holding: Holding) -> tuple[AdviceCode, list[Edit]]:
 
 def protect_label(holding: Holding) -> tuple[AdviceCode, list[Edit]]:
     """Offered where the other jobs never asked for the token that they hold."""
-    adders = holding.adders_of(min(holding.labels)) if holding.labels else None
+    adders = _adders(holding, min(holding.labels)) if holding.labels else []
     if not adders or not all(adder.credentials for adder in adders):
         raise Uneditable
     credentials = [reason for adder in adders for reason in adder.credentials]
@@ -133,17 +142,17 @@ def gate_on_label(holding: Holding) -> tuple[AdviceCode, list[Edit]]:
     """Offered where the job's own steps are all that could add the label."""
     job = holding.job
     condition = read_condition(_readable_source(job))
-    named = sorted(x for x in condition.requires(LABEL, {}) if can_be_gate(x, holding.facts))
-    label = named[0] if named else SUGGESTED_LABEL
-    adders = holding.adders_of(label)
+    required = sorted(condition.requires(LABEL, {}))
+    label = [*required, *condition.labels_named, SUGGESTED_LABEL][0]
     live = [t for t in job.workflow.triggers if not condition.rules_out(any_event(t))]
     pulls = [trigger for trigger in live if trigger.is_pull_request]
-    if adders is None or any(adder.job is not job for adder in adders):
-        raise Uneditable
     # Only GitHub says what kind of account sent an event.
-    if not job.workflow.on_github or not pulls or any(t.name == "workflow_call" for t in live):
+    if not (job.workflow.on_github and pulls and can_be_gate(label, holding.facts)):
         raise Uneditable
-    if not named and (pulls != live or condition.requires(LABEL, {})):
+    # A new gate would stop the job on its other triggers, and for those who call its workflow.
+    if (pulls != live and not required) or any(t.name == "workflow_call" for t in live):
+        raise Uneditable
+    if any(adder.job is not job for adder in _adders(holding, label)):
         raise Uneditable
 
     wanted: dict[tuple[str, ...], str] = {LABEL: label, SENDER: "User"}
@@ -160,9 +169,15 @@ def gate_on_label(holding: Holding) -> tuple[AdviceCode, list[Edit]]:
         for trigger in pulls
         if "labeled" not in trigger.types
     }
-    code = AdviceCode.COMPLETE_GATE if named and not unheard else AdviceCode.ADD_GATE
+    code = AdviceCode.COMPLETE_GATE if required and not unheard else AdviceCode.ADD_GATE
     rewritten = _require(job, terms) or [set_value(job.site("if"), _wrapped(condition.source))]
     return code, [*rewritten, *_set_filters(job.workflow, unheard)]
+
+
+def _adders(holding: Holding, label: str) -> Sequence[Adder]:
+    if len(adders := holding.adders_of(label)) >= MAX_REASONS:
+        raise Uneditable
+    return adders
 
 
 def _without(privileges: Iterable[Reason]) -> list[Edit]:
@@ -174,15 +189,33 @@ def _removal(reason: Reason) -> list[Edit]:
         case Privilege.DEFAULT_TOKEN, Site() as site:
             return [set_value(site, {"contents": "read"})]
         case Privilege.WRITE_TOKEN, Site() as site:
-            scopes = site.value if isinstance(site.value, Table) else {"contents": "read"}
-            kept = [name for name in scopes if name != "id-token" and scopes[name] != "none"]
-            return [set_value(site, dict.fromkeys(kept, "read"))]
+            return _read_only(site)
+        case Privilege.OWN_RUNNER, Site() as site:
+            return [set_value(site, _only_runner(site))]
         case Privilege.READS_SECRET, Site() as site if reason.detail == JOB_TOKEN:
             return replace_text(site, JOB_TOKEN, "github.token")
         case Privilege.SAVES_CACHE, Site() as site if reason.detail.startswith("actions/cache@"):
             return replace_text(site, "actions/cache@", "actions/cache/restore@")
         case Privilege.SETUP_CACHE, Site() as site:
             return _cache_off(site)
+    raise Uneditable
+
+
+def _read_only(permissions: Site) -> list[Edit]:
+    if not isinstance(scopes := permissions.value, Table):
+        return [set_value(permissions, "read-all")]
+    writing = [name for name, level in scopes.items() if level not in ("read", "none")]
+    return set_inside(permissions, {n: "none" if n == "id-token" else "read" for n in writing})
+
+
+def _only_runner(runs_on: Site) -> str:
+    """The runner that `${{ matrix.NAME }}` stands for, where the matrix offers just one."""
+    found = re.fullmatch(r"\$\{\{ *matrix\.([\w-]+) *\}\}", str(runs_on.value))
+    match runs_on.table.get("strategy"):
+        case {"matrix": dict(matrix)} if found and "include" not in matrix:
+            match matrix.get(found[1]):
+                case [str(label)] if HOSTED_RUNNER.fullmatch(label):
+                    return label
     raise Uneditable
 
 

@@ -24,6 +24,7 @@ EVENT_NAME = ("github", "event_name")
 HEAD_REF = ("github", "head_ref")
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_LABEL_TESTS = ("==", "contains")
 _STATUS_CALL = re.compile(rf"\b({'|'.join(STATUS_FUNCTIONS)})\s*\(", re.IGNORECASE)
 
 
@@ -49,6 +50,20 @@ class Condition:
         return _required(self.expression, name, known) if self.expression else frozenset()
 
     @property
+    def labels_named(self) -> list[str]:
+        """The strings that the condition compares with a label, in any way, in lower case."""
+        nodes = walk(self.expression) if self.expression else ()
+        tests = [
+            n.operands for n in nodes if isinstance(n, Operation) and n.operator in _LABEL_TESTS
+        ]
+        return [
+            literal.value.lower()
+            for operands in tests
+            for literal, other in (operands, operands[::-1])
+            if isinstance(literal, Literal) and isinstance(literal.value, str) and _is_label(other)
+        ]
+
+    @property
     def mentions_labels(self) -> bool:
         return "label" in self.source.lower()
 
@@ -68,6 +83,13 @@ def read_condition(text: str) -> Condition:
     if any(map(_compares_a_negation, walk(expression))):
         return Condition(text, flaw="a ! stands directly before a comparison")
     return Condition(text.strip(), expression)
+
+
+def _is_label(expression: Expression) -> bool:
+    match expression:
+        case Operation("[]", (Operation("[]", (Context(path), _)), _)):
+            return path[-1] == "labels"
+    return isinstance(expression, Context) and expression.path == LABEL
 
 
 def _compares_a_negation(expression: Expression) -> bool:

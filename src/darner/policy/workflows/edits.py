@@ -82,6 +82,9 @@ def set_inside(site: Site, values: dict[str, object]) -> list[Edit]:
     """Sets keys in the table at this site, and makes the table if it is missing or empty."""
     inner = site.value
     if isinstance(inner, Table) and inner:
+        # A table with an anchor, or behind an alias, is in use elsewhere too.
+        if re.match(r"[^:]*:\s*[&*]", _written(site)[1]):
+            raise Uneditable
         return [set_value(Site(site.source, inner, key), value) for key, value in values.items()]
     return [set_value(site, values)]
 

@@ -87,9 +87,9 @@ def walk(expression: Expression) -> Iterator[Expression]:
 def as_number(text: str) -> float:
     """The number that GitHub reads a string as, when it compares it to another type."""
     text = text.strip()
-    if not re.fullmatch(_NUMBER, text):
+    if not re.fullmatch(rf"{_NUMBER}|0b[01]++|[-+]?Infinity", text):
         return math.nan if text else 0.0
-    if text.startswith(("0x", "0o")):
+    if text.startswith(("0x", "0o", "0b")):
         return float(min(int(text, 0), 2**1000))
     return float(text)
 
@@ -168,9 +168,9 @@ class _Parser:
         while not isinstance(target, Literal) and (sign := self._take(".", "[")):
             self._descend()
             key = self._key(sign)
-            if isinstance(target, Context) and isinstance(key, Literal):
+            if isinstance(target, Context) and isinstance(key, Literal) and type(key.value) is str:
                 spelling = self._source[start : self._ahead[-1].start].strip()
-                target = Context((*target.path, str(key.value).lower()), spelling)
+                target = Context((*target.path, key.value.lower()), spelling)
             else:
                 target = Operation("[]", (target, key))
         return target

@@ -124,8 +124,7 @@ def runs_on_unlabeled(job: Job, trigger: Trigger, known: Known) -> bool:
 
 
 def zero_label(label: str) -> bool:
-    """Some of GitHub's parsers also read binary numbers."""
-    return as_number(label.replace("0b", "0o")) == 0
+    return as_number(label) == 0
 
 
 def own_label(label: str, facts: Facts) -> bool:

@@ -54,7 +54,7 @@ class LabelAdders:
                 ]
 
     def of(self, label: str) -> Iterator[Adder]:
-        yield from map(Adder, self._named.get(label, ()))
+        yield from map(Adder, self._named.get(label.strip(), ()))
         yield from (adder for adder in self._of_any_label if not adder.wait.is_behind(label))
 
 
@@ -69,11 +69,11 @@ def _through_calls(
         for job, wait in waits.items():
             for started in (job, *job.called):
                 ways[started].append(wait)
-        for job in workflow.jobs:
+    for job in workflows.jobs:
+        if job.called:
+            secrets = [r for r in privileges.credentials(job) if r.code in _HANDED_ON]
             for called in job.called:
-                handed[called] += [
-                    reason for reason in privileges.credentials(job) if reason.code in _HANDED_ON
-                ][:1]
+                handed[called] += secrets[:1]
     return {job: weakest(ways[job]) for job in workflows.jobs}, handed
 
 
@@ -86,7 +86,7 @@ def adds_label(job: Job, workflows: Workflows) -> Iterator[tuple[str, Reason]]:
             if isinstance(source := workflows.sources.get(path), Source):
                 for label in source.root:
                     reason = Reason(LabelRisk.ADDS_LABEL, path, source.root.line_of(label), label)
-                    yield label.strip().lower(), reason
+                    yield label.strip().casefold(), reason
 
 
 def computes_label(job: Job) -> Iterator[Reason]:

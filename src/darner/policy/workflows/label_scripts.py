@@ -68,7 +68,7 @@ def labels_added_by(script: str) -> Added:
         for first, second in _PAIRS
         if first.search(rest) and (found := second.search(rest))
     ]
-    return Added(frozenset(label.strip().lower() for label in labels), next(iter(untold), ""))
+    return Added(frozenset(label.strip().casefold() for label in labels), next(iter(untold), ""))
 
 
 def _unquoted(word: str) -> str:

@@ -185,7 +185,7 @@ def _triggers(root: Table) -> list[Trigger]:
 
 
 def _filters(on: Table, name: str) -> Mapping[str, list[str]]:
-    if on[name] is None or name == "schedule":
+    if not on[name] or name == "schedule":
         return {}
     settings = _table(on, name)
     return {key: _names(settings, key) for key in FILTERS if key in settings}

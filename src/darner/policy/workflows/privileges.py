@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from darner.policy.documents import Table
 from darner.policy.workflows.expressions import BadExpression, Context, embedded, parse, walk
@@ -11,6 +12,7 @@ from darner.policy.workflows.model import Job, Kind, Site, Step
 from darner.policy.workflows.reasons import Privilege, Reason
 from darner.policy.workflows.triggers import Trait, Trigger
 
+MAX_REASONS = 50
 JOB_TOKEN = "secrets.GITHUB_TOKEN"
 # Any other name of the same shape could be one that the owner gave to a runner.
 HOSTED_RUNNER = re.compile(
@@ -37,14 +39,16 @@ class Privileges:
         self._cache: dict[tuple[Job, bool], list[Reason]] = {}
 
     def under(self, trigger: Trigger, job: Job) -> list[Reason]:
-        """The job's own privileges, and those of every job that it calls."""
-        reasons = []
+        """The job's own privileges and those of every job that it calls, up to MAX_REASONS."""
+        return list(islice(self._under(trigger, job), MAX_REASONS))
+
+    def _under(self, trigger: Trigger, job: Job) -> Iterator[Reason]:
         for one in (job, *job.called):
-            reasons += self._access_of(one)
+            yield from self._access_of(one)
             if not trigger.has(Trait.CACHE_STAYS_ON_ITS_BRANCH):
+                # A called workflow checks out whatever commit its event names.
                 on_default = one is job and trigger.has(Trait.CHECKS_OUT_DEFAULT_BRANCH)
-                reasons += self._cache_writes(one, on_default)
-        return list(dict.fromkeys(reasons))
+                yield from self._cache_writes(one, on_default)
 
     def credentials(self, job: Job) -> list[Reason]:
         """What lets a job act as a user. A label added with a read-only token starts no run."""
@@ -96,7 +100,7 @@ def write_token(job: Job) -> Iterator[Reason]:
 
 def own_runner(job: Job) -> Iterator[Reason]:
     """Gitea and Forgejo host no runners, whatever a label is called."""
-    if job.uses and not job.steps:
+    if job.uses and not job.steps and job.workflow.on_github:
         return
     labels = job.table.get("runs-on")
     label = labels[0] if isinstance(labels, list) and len(labels) == 1 else labels

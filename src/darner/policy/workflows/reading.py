@@ -29,8 +29,8 @@ FOLDERS = {
 DEFAULT_LABELER_PATH = ".github/labeler.yml"
 
 MAX_ACTION_DEPTH = 10
-# All the work on one tree, counted in characters read. A step, job or filter counts as ITEM.
-MAX_WORK = 8 * 2**20
+# All the work on one tree, counted in characters read. A file or a step counts as ITEM more.
+MAX_WORK = 12 * 2**20
 ITEM = 100
 
 
@@ -101,11 +101,11 @@ class Workflows:
         if not source.root:
             return
         workflow = make_workflow(source, on_github=on_github)
-        for trigger in workflow.triggers:
-            self._spend(
-                ITEM * sum(len(name) for names in trigger.filters.values() for name in names) // 10
-            )
-            self._spend(sum(map(_work_to_judge, workflow.jobs)))
+        patterns = [
+            name for t in workflow.triggers for names in t.filters.values() for name in names
+        ]
+        self._spend(ITEM * sum(map(len, patterns)) // 10)
+        self._spend(len(workflow.triggers) * sum(map(_work_to_judge, workflow.jobs)))
         self.readable[source.path] = workflow
 
     def _load_what_steps_use(self, steps: list[Step]) -> None:
@@ -141,7 +141,7 @@ class Workflows:
         callers = [job]
         for caller in callers:
             if (callee := self._callee(caller)) and callee not in reached:
-                self._spend(ITEM * sum(1 + len(inner.steps) for inner in callee.jobs))
+                self._spend(ITEM * len(job.workflow.triggers) * len(callee.jobs))
                 reached[callee] = None
                 callers += callee.jobs
         if job.workflow not in reached:
@@ -188,4 +188,4 @@ def _read_action(source: Source | Unreadable | None) -> list[Step] | Kind:
 
 def _work_to_judge(job: Job) -> int:
     """Under one trigger, the condition is evaluated once, and again for each job it needs."""
-    return ITEM + (1 + len(job.needs)) * (1 + len(job.condition.source))
+    return 10 * ITEM + (1 + len(job.needs)) * (1 + len(job.condition.source))

@@ -32,7 +32,7 @@ class Privilege(Code):
     OWN_RUNNER = (
         "own_runner",
         "The job may run on a machine that GitHub does not host.",
-        "Name one GitHub runner label, with no expression, or gate the job on a label.",
+        "Name one GitHub runner label, with no expression: a job for each runner, not a matrix.",
     )
     FOREIGN_WORKFLOW = (
         "foreign_workflow",

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from darner.policy.documents import Unreadable
 from darner.policy.workflows.advice import Advice, Holding, advise
@@ -14,14 +14,11 @@ from darner.policy.workflows.gates import Wait, gate_flaws, waits_on_a_fix, weak
 from darner.policy.workflows.label_adders import Adder, LabelAdders
 from darner.policy.workflows.model import Job, Source, Workflow
 from darner.policy.workflows.outside_ci import outside_ci
-from darner.policy.workflows.privileges import Privileges
+from darner.policy.workflows.privileges import MAX_REASONS, Privileges
 from darner.policy.workflows.reading import Workflows
 from darner.policy.workflows.reasons import Reason
 from darner.policy.workflows.triggers import Trigger, is_fired
 from darner.records.tree import Tree
-
-# How many of the things that may add a label are named for each job behind it.
-MAX_ADDERS = 20
 
 
 @dataclass(frozen=True)
@@ -110,8 +107,9 @@ class _Gate:
             job=job,
             triggers=list(privileges),
             privileges=_distinct(reason for found in privileges.values() for reason in found),
+            is_whole=all(len(found) < MAX_REASONS for found in privileges.values()),
             labels=weakest(waits.values()).labels,
-            adders_of=self._all_adders,
+            adders_of=self._adders,
             stage=self._stage,
             facts=self._facts,
         )
@@ -120,21 +118,16 @@ class _Gate:
 
     def _why_ungated(self, job: Job, trigger: Trigger, wait: Wait) -> Iterable[Reason]:
         if wait.labels:
-            return [adder.reason for adder in self._adders(min(wait.labels))[:MAX_ADDERS]]
+            return [adder.reason for adder in self._adders(min(wait.labels))]
         return gate_flaws(job, trigger, self._facts)
 
     def _adders(self, label: str) -> list[Adder]:
-        """One more than are ever named, which tells whether the list is whole."""
         if label not in self._adders_by_label:
             here, *elsewhere = self._label_adders
             # No edit to this tree takes a credential from another one.
             foreign = (replace(a, credentials=()) for other in elsewhere for a in other.of(label))
-            found = [*islice(here.of(label), MAX_ADDERS + 1), *islice(foreign, MAX_ADDERS + 1)]
-            self._adders_by_label[label] = found
+            self._adders_by_label[label] = list(islice(chain(here.of(label), foreign), MAX_REASONS))
         return self._adders_by_label[label]
-
-    def _all_adders(self, label: str) -> list[Adder] | None:
-        return adders if len(adders := self._adders(label)) <= MAX_ADDERS else None
 
     @cached_property
     def _label_adders(self) -> list[LabelAdders]:
