@@ -82,6 +82,8 @@ def _stated(given: Settings) -> dict[str, Any]:
 def _settle(tree: Tree, given: Settings, detected: Resource) -> Resource:
     if given.root is None and given.commands:
         detected = _from_top(detected)
+        if given.setup is not None and given.test is not None:
+            detected = replace(detected, name=TOP)
     if given.setup is not None and given.setup != detected.setup:
         # Another set-up may not install the linter.
         detected = replace(detected, lint=())

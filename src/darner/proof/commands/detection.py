@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from darner.proof.commands.ecosystems import ECOSYSTEMS, Ecosystem, ecosystem_of
-from darner.proof.commands.folder import Folder, aside_folder, holds, in_test_folder
+from darner.proof.commands.folder import Folder, aside_folder, holds, in_test_folder, is_borrowed
 from darner.proof.commands.found import Found
 from darner.proof.commands.services import Service, detect_services, start_all
 from darner.records.resource import Resource
@@ -31,8 +31,8 @@ class Project:
     @property
     def resource(self) -> Resource:
         name = self.folder.root or TOP
-        earlier = ECOSYSTEMS[: ECOSYSTEMS.index(self.ecosystem)]
-        if any(other.is_project(self.folder) for other in earlier):
+        present = (each for each in ECOSYSTEMS if each.is_project(self.folder))
+        if next(present, self.ecosystem) is not self.ecosystem:
             name += f"-{self.ecosystem.name}"
         services, env = start_all([service for service in self.services if service.certain])
         found = self.found
@@ -53,9 +53,9 @@ def detect_projects(tree: Tree) -> list[Project]:
     if not projects:
         top = Folder(tree)
         languages = {ecosystem_of(path) for path in tree.paths if not aside_folder(path)}
-        projects = [Project(top, ecosystem) for ecosystem in ECOSYSTEMS if ecosystem in languages]
-    kept = [project for project in projects if _stands_alone(project, projects)]
-    return kept or projects[:1]
+        loose = [Project(top, ecosystem) for ecosystem in ECOSYSTEMS if ecosystem in languages]
+        return [project for project in loose if project.found.test][:1] or loose[:1]
+    return [project for project in projects if _stands_alone(project, projects)]
 
 
 def _projects(tree: Tree) -> Iterator[Project]:
@@ -89,7 +89,7 @@ def detect_resource(tree: Tree, path: str) -> Resource:
     """The nearest project above a file that is in its language and has tests, else the nearest."""
     language = ecosystem_of(path)
     folders = list(Folder(tree, path.rpartition("/")[0]).upwards())
-    folders = [folder for folder in folders if not _is_aside(folder.root)]
+    folders = [folder for folder in folders if not is_borrowed(folder.root + "/")]
     ecosystems = [language] if language else ECOSYSTEMS
     projects = [Project(f, each) for f in folders for each in ecosystems if each.is_project(f)]
     if not projects:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from darner.policy.languages import language_of
 from darner.proof.commands import go, node, python
 from darner.proof.commands.folder import Folder
 from darner.proof.commands.found import Found
@@ -13,7 +14,7 @@ from darner.proof.commands.found import Found
 @dataclass(frozen=True)
 class Ecosystem:
     name: Literal["python", "node", "go"]
-    extensions: tuple[str, ...]
+    language: str
     manifests: tuple[str, ...]
     programs: str
     is_project: Callable[[Folder], bool]
@@ -26,7 +27,7 @@ class Ecosystem:
 ECOSYSTEMS = (
     Ecosystem(
         "python",
-        (".py", ".pyi", ".pyx"),
+        "python",
         ("pyproject.toml", "setup.py", "Pipfile", "requirements.txt", "requirements/base.txt"),
         r"python[\d.]*|pip3?|uvx?|poetry|pipenv|pdm|hatch|tox|nox|pytest|ruff|flake8|mypy"
         r"|django-admin|\./manage\.py",
@@ -35,15 +36,15 @@ ECOSYSTEMS = (
     ),
     Ecosystem(
         "node",
-        (*node.EXTENSIONS, ".vue", ".svelte"),
+        "javascript",
         ("package.json",),
         r"node|npm|npx|pnpm|yarn|corepack|jest|vitest|mocha|tape|tap|ava|nyc|c8|tsc|tsx|eslint",
         node.is_project,
         node.detect,
     ),
-    Ecosystem("go", (".go",), ("go.mod",), r"go|gotestsum", go.is_project, go.detect),
+    Ecosystem("go", "go", ("go.mod",), r"go|gotestsum", go.is_project, go.detect),
 )
 
 
 def ecosystem_of(path: str) -> Ecosystem | None:
-    return next((each for each in ECOSYSTEMS if path.endswith(each.extensions)), None)
+    return next((each for each in ECOSYSTEMS if each.language == language_of(path)), None)

@@ -12,10 +12,11 @@ from typing import Any
 
 from darner.records.tree import Tree, decode, read_text
 
-_ASIDE = re.compile(
-    r"(?:^|/)(?:\.[^/]+|docs?|examples?|samples?|demos?|benchmarks?|fixtures?|__fixtures__|testdata"
-    r"|vendor|_vendor|vendored|third[_-]party|node_modules|site-packages|venv|templates?)/"
+_BORROWED = (
+    r"fixtures?|__fixtures__|testdata|_?vendor|vendored|third[_-]party|node_modules|site-packages"
 )
+_SHOWN = r"docs?|examples?|samples?|demos?|benchmarks?|templates?"
+_ASIDE = re.compile(rf"(?:^|/)(?:\.[^/]+|venv|{_BORROWED}|{_SHOWN})/")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?|testing)/")
 
 
@@ -27,6 +28,11 @@ def aside_folder(path: str) -> str | None:
 
 def in_test_folder(path: str) -> bool:
     return bool(_TEST_FOLDER.search(path))
+
+
+def is_borrowed(path: str) -> bool:
+    """A manifest among tests, fixtures or vendored code is data. An example may be deployed."""
+    return in_test_folder(path) or bool(re.search(rf"(?:^|/)(?:{_BORROWED})/", path))
 
 
 def holds(root: str, path: str) -> bool:

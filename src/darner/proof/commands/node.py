@@ -2,12 +2,11 @@
 
 import re
 
+from darner.policy.languages import language_of
 from darner.proof.commands.folder import Folder
 from darner.proof.commands.found import Found
 from darner.proof.commands.node_project import NodeProject
 from darner.proof.commands.shell import in_folder
-
-EXTENSIONS = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx")
 
 _TEST_FILE = re.compile(r"(?:^|[/._-])(?:tests?|specs?)[/._-]")
 _PLACEHOLDER = re.compile(r"(?:(?:echo\b[^&;|]*|exit \d|true|:)(?:[&;| ]+|$))*+")
@@ -15,8 +14,8 @@ _RUNS_MEMBERS = re.compile(
     r"\b(?:turbo|lerna|nx|wsrun) |yarn workspaces|pnpm (?:run )?(?:-r|--recursive|--filter)"
     r"|--workspaces?\b| -ws\b"
 )
+# Runners that watch by default, such as Vitest, see CI=true in the sandbox and run once.
 _WATCH_OPTION = re.compile(r" --watch(?:All)?(?:=true)?(?= |$)|(?<=mocha) -w\b|(?<=vitest) watch\b")
-_WATCHES_OUTSIDE_CI = re.compile(r"\bvitest\b(?! run\b| --run\b)|\b(?:react-scripts|craco) test\b")
 _TEST_SCRIPTS = ("test", "test:ci", "test:run", "test:unit")
 _RUNNERS = {"vitest": "vitest run", "jest": "jest", "mocha": "mocha"}
 _LINTERS = {"eslint", "@biomejs/biome", "oxlint", "standard", "xo", "tslint", "jshint", "prettier"}
@@ -66,7 +65,9 @@ def _setup(project: NodeProject) -> tuple[str, ...]:
 
 def _test_command(project: NodeProject) -> str | None:
     names = (name for name in project.folder.files if "test" in name or "spec" in name)
-    tests = (name for name in names if name.endswith(EXTENSIONS) and _TEST_FILE.search(name))
+    tests = (
+        name for name in names if language_of(name) == "javascript" and _TEST_FILE.search(name)
+    )
     if not (first := next((name for name in tests if "node_modules/" not in name), None)):
         return None
     scripts = {name: project.scripts.get(name, "").strip() for name in _TEST_SCRIPTS}
@@ -77,16 +78,11 @@ def _test_command(project: NodeProject) -> str | None:
         return None
     for name, script in scripts.items():
         if not _WATCH_OPTION.search(script):
-            command = f"{project.manager.name} {'test' if name == 'test' else f'run {name}'}"
-            return _once(command, script)
+            return f"{project.manager.name} {'test' if name == 'test' else f'run {name}'}"
     if script := next(iter(scripts.values()), ""):
-        return _once(project.outside_script(_WATCH_OPTION.sub("", script)), script)
+        return project.outside_script(_WATCH_OPTION.sub("", script))
     if project.top is not project and project.top.scripts.get("test"):
         return None
     if runner := next((name for name in _RUNNERS if name in project.dependencies), None):
         return project.outside_script(_RUNNERS[runner])
     return "node --test" if "node:test" in project.folder.text(first) else None
-
-
-def _once(command: str, script: str) -> str:
-    return f"CI=true {command}" if _WATCHES_OUTSIDE_CI.search(script) else command

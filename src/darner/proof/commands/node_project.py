@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import yaml
-
+from darner.policy.documents import Unreadable, load_documents
 from darner.proof.commands.folder import Folder, string, strings, table
 from darner.proof.commands.workspaces import is_member
 
@@ -54,9 +53,10 @@ class NodeProject:
     @cached_property
     def pnpm_workspace(self) -> dict[str, Any]:
         try:
-            return table(yaml.safe_load(self.folder.text("pnpm-workspace.yaml")))
-        except (yaml.YAMLError, ValueError, RecursionError):
+            documents = load_documents(self.folder.text("pnpm-workspace.yaml").encode())
+        except Unreadable:
             return {}
+        return table(documents[0]) if documents else {}
 
     @property
     def member_globs(self) -> list[str]:

@@ -60,14 +60,19 @@ def _test_files(folder: Folder) -> tuple[list[str], set[str]]:
 
     for name in [name for name in folder.files if "test" in name and name.endswith(".py")]:
         if _TEST_FILE.fullmatch(name.rpartition("/")[2]):
-            aside = aside_folder(name)
-            # A package may well be called `docs` or `templates`.
-            is_aside = aside and not in_test_folder(aside) and not folder.has(f"{aside}/apps.py")
-            if other := (aside if is_aside else owner(name.rpartition("/")[0])):
+            if other := _not_its_code(folder, name) or owner(name.rpartition("/")[0]):
                 foreign.add(other)
             else:
                 own.append(name)
     return own, foreign
+
+
+def _not_its_code(folder: Folder, name: str) -> str | None:
+    """A subpackage or a Django app may well be called `docs` or `templates`."""
+    aside = aside_folder(name)
+    if not aside or in_test_folder(aside):
+        return None
+    return None if folder.has(f"{aside}/../__init__.py", f"{aside}/apps.py") else aside
 
 
 def _test_command(
