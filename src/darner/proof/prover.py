@@ -1,0 +1,211 @@
+"""Proves a patch: its tests fail before and pass after, and nothing else breaks."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from math import inf
+
+from darner.policy.file_kinds import changes_dependencies
+from darner.policy.tests import is_test, is_test_support
+from darner.proof.check import Check
+from darner.proof.comparison import breakages, repeated
+from darner.proof.free_riders import reversals
+from darner.proof.parts import Parts, split
+from darner.proof.regression import (
+    Objection,
+    Runs,
+    failing_before,
+    objection_after,
+    why_none_fails,
+)
+from darner.proof.reporting import Reporter, SuiteRun
+from darner.proof.reproduction import Quarry, why_not_reproduced
+from darner.proof.runners.instruments import Watch
+from darner.proof.runners.observation import TestResult
+from darner.proof.suspicions.finding import find_suspicions
+from darner.proof.workbench import script_file
+from darner.proof.workshop import Baseline, CannotRun, Workshop, as_cannot_run
+from darner.records.concurrency import both, together
+from darner.records.event import MappedError
+from darner.records.excerpts import some_of
+from darner.records.patch import Patch, PatchedTree
+from darner.records.proof import ProofReason, Script, Suspicion, SuspicionCode, Verdict
+
+
+async def prove(
+    workshop: Workshop,
+    patch: Patch,
+    hide: Callable[[str], str],
+    error: MappedError | None = None,
+    script: Script | None = None,
+) -> Verdict:
+    """`hide` takes secrets out of whatever the commands printed."""
+    parts = split(patch, workshop.tree)
+    resources = [workshop.resource_of(path) for path in _touched(parts, error)]
+    suspicions = find_suspicions(patch, parts, script, resources)
+    reporter = Reporter(workshop.tree.id, tuple(suspicions), hide)
+    try:
+        with as_cannot_run():
+            return await _Attempt(workshop, patch, parts, error, script, reporter).judge()
+    except CannotRun as stop:
+        return reporter.not_run(Objection(stop.reason, stop.detail, stop.output))
+
+
+async def reproduces(
+    workshop: Workshop, patch: Patch, error: MappedError, script: Script | None = None
+) -> bool:
+    """Whether the patch's tests fail with the production error on this workshop's tree."""
+    parts = split(patch, workshop.tree)
+    attempt = _Attempt(workshop, patch, parts, error, script, Reporter("", (), str))
+    try:
+        with as_cannot_run():
+            every = await attempt.focused_runs(await attempt.baselines(attempt.test_homes))
+    except CannotRun:
+        return False
+    return any(runs.hit and failing_before(runs, parts.test_files) for runs in every)
+
+
+def _touched(parts: Parts, error: MappedError | None) -> list[str]:
+    """Paths whose resources have a say, the culprit's first."""
+    return [*([error.culprit.path] if error else []), *parts.source.paths, *parts.tests.paths]
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    workshop: Workshop
+    patch: Patch
+    parts: Parts
+    error: MappedError | None
+    script: Script | None
+    reporter: Reporter
+
+    @property
+    def test_homes(self) -> Sequence[str]:
+        """Paths in the resources where the regression tests run."""
+        if self.script:
+            return _touched(self.parts, self.error)[:1] or [""]
+        return self.parts.test_files
+
+    async def judge(self) -> Verdict:
+        if changed := [change.path for change in self.patch if changes_dependencies(change)]:
+            raise CannotRun(ProofReason.DEPENDENCIES_CHANGED, f"It changes {some_of(changed)}.")
+        checked = await self.baselines(_touched(self.parts, self.error))
+        homes = await self.baselines(self.test_homes)
+        every = await self.focused_runs(homes)
+        if not every:
+            suite = await self._suite(checked)
+            return self.reporter.without_test(suite)
+        files = self.parts.test_files
+        failing = [failing_before(runs, files) for runs in every]
+        if not any(failing):
+            return self.reporter.not_run(why_none_fails(every, files))
+        reporter = self.reporter.knowing(every, failing)
+        if objection := self._objection(every, failing, [runs.after for runs in every]):
+            return reporter.not_run(objection)
+        suite, unneeded = await both(self._suite(checked), self._unneeded(homes, every, failing))
+        return reporter.concluded(suite, unneeded, self._difference(every, failing))
+
+    async def baselines(self, paths: Iterable[str]) -> list[Baseline]:
+        found = await together(*map(self.workshop.baseline, paths))
+        return list({baseline.key: baseline for baseline in found}.values())
+
+    async def focused_runs(self, homes: Sequence[Baseline]) -> list[Runs]:
+        self.workshop.tell("Running the regression test without the fix, and with it")
+        watch = self._watch()
+        tests = self.parts.tests
+        trials = await together(*(self._focus(homes, p, watch) for p in (tests, tests, self.patch)))
+        on_base = {check.name: check for home in homes for check in home.checks}
+        quarry = self._quarry()
+        return [
+            Runs(
+                on_base.get(before.name),
+                before,
+                again,
+                after,
+                hit=bool(quarry and quarry.genuine(before) and quarry.genuine(again)),
+            )
+            for before, again, after in zip(*trials, strict=True)
+        ]
+
+    async def _focus(
+        self, homes: Sequence[Baseline], patch: Patch, watch: Watch | None, seconds: float = inf
+    ) -> list[Check]:
+        """Run the regression tests alone."""
+        checks = []
+        for home in homes:
+            bench = home.bench.within(seconds)
+            if self.script:
+                checks += await bench.script(patch, self.script, watch)
+            else:
+                checks += await bench.tests(patch, self.parts.test_files, watch)
+        return checks
+
+    def _objection(
+        self, every: Sequence[Runs], failing: Sequence[list[TestResult]], after: Sequence[Check]
+    ) -> Objection | None:
+        found = (
+            objection_after(runs, check, tests, self.parts.test_files)
+            for runs, tests, check in zip(every, failing, after, strict=True)
+        )
+        return next(filter(None, found), None)
+
+    async def _suite(self, baselines: Sequence[Baseline]) -> SuiteRun:
+        self.workshop.tell("Running the repository's checks with the fix")
+
+        async def everything() -> list[Check]:
+            lists = await together(*(each.bench.everything(self.patch) for each in baselines))
+            return [check for checks in lists for check in checks]
+
+        base = [check for baseline in baselines for check in baseline.checks]
+        first = await everything()
+        if not (suspects := breakages(base, first)):
+            return SuiteRun(base, first)
+        self.workshop.tell("Running the checks again, to tell a break from a flaky test")
+        fresh, second = await both(together(*map(self.workshop.refresh, baselines)), everything())
+        base = [check for baseline in fresh for check in baseline.checks]
+        broken = repeated(breakages(base, first), breakages(base, second))
+        flaky = [suspect for suspect in suspects if not repeated([suspect], broken)]
+        return SuiteRun(base, second, broken, flaky)
+
+    async def _unneeded(
+        self, homes: Sequence[Baseline], every: Sequence[Runs], failing: Sequence[list[TestResult]]
+    ) -> list[Suspicion]:
+        # Half a fix can loop for ever.
+        seconds = 30 + 5 * max(runs.after.seconds for runs in every)
+        trials = reversals(self.patch, self.parts.source)
+        results = await together(*(self._focus(homes, t.patch, None, seconds) for t in trials))
+        return [
+            Suspicion(SuspicionCode.UNNEEDED_HUNK, trial.path, trial.line)
+            for trial, checks in zip(trials, results, strict=True)
+            if self._objection(every, failing, checks) is None
+        ]
+
+    def _difference(self, every: Sequence[Runs], failing: Sequence[list[TestResult]]) -> str | None:
+        """How the failure differs from the production error; None when it does not."""
+        if (quarry := self._quarry()) is None:
+            return "There was no production error to match."
+        found = [
+            why_not_reproduced(quarry, runs, tests, self.parts)
+            for runs, tests in zip(every, failing, strict=True)
+            if tests
+        ]
+        return None if None in found else found[0]
+
+    def _watch(self) -> Watch | None:
+        if self.error is None or self.error.raised.type is None:
+            return None
+        return Watch(self.error.raised.type, self.error.culprit.path)
+
+    def _quarry(self) -> Quarry | None:
+        if self.error is None or self.error.raised.type is None:
+            return None
+        tree = PatchedTree(self.workshop.tree, self.patch)
+        texts = [text for change in self.parts.tests for _, text in change.added_lines]
+
+        def is_test_code(path: str) -> bool:
+            if self.script and path.rpartition("/")[2] == script_file(self.script):
+                return True
+            return path in tree.paths and (is_test(path, tree) or is_test_support(path, tree))
+
+        return Quarry(
+            self.error, is_test_code, self.script.content if self.script else "\n".join(texts)
+        )

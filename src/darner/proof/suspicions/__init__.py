@@ -1,0 +1,1 @@
+"""What a passing test cannot show, found by reading the patch."""

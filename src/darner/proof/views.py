@@ -1,0 +1,29 @@
+"""A verdict as the JSON that people and scripts get."""
+
+from typing import Any
+
+import msgspec
+
+from darner.records.proof import Verdict
+
+Json = dict[str, Any]
+
+
+def verdict_view(verdict: Verdict | None) -> Json:
+    if verdict is None:
+        return {"proof": None, "repository_checks": None}
+    proof, checks = verdict.proof, verdict.checks
+    told = {"message": (proof.reason or proof.status).message, "proven": proof.proven}
+    commands = [_without_empty(msgspec.to_builtins(c), "output", "tests") for c in checks.commands]
+    checks_view = msgspec.to_builtins(checks) | {
+        "message": checks.message,
+        "commands": commands or None,
+    }
+    return {
+        "proof": msgspec.to_builtins(proof) | told,
+        "repository_checks": _without_empty(checks_view, "reason", "commands"),
+    }
+
+
+def _without_empty(view: Json, *names: str) -> Json:
+    return {name: value for name, value in view.items() if value is not None or name not in names}
