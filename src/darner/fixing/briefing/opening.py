@@ -1,0 +1,103 @@
+"""The first message of a fix."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from darner.fixing.briefing.code import code_around
+from darner.fixing.briefing.error_text import describe_error
+from darner.fixing.briefing.nearest_tests import describe_tests, nearest_tests
+from darner.fixing.guidance import Guidance
+from darner.fixing.lookups import hit_lines, holding, read
+from darner.fixing.shelf import Shelf
+from darner.fixing.wording import prompt
+from darner.git.diffs import write_diff
+from darner.policy.file_kinds import is_documentation
+from darner.policy.tests import is_test
+from darner.records.event import MappedError, MappedFrame
+from darner.records.resource import Resource
+from darner.records.task import Task
+
+History = Callable[[str, int], Sequence[str]]
+"""The latest commits to the lines around a line of a file, as one line of text each."""
+
+_MAX_MENTIONS = 8
+_QUOTED_NAME = re.compile(r"""['"]([A-Za-z_]\w{3,40})['"]\)?$""")
+
+
+def opening_message(
+    task: Task,
+    shelf: Shelf,
+    guidance: Guidance,
+    resource: Resource,
+    history: History,
+    *,
+    script: str | None,
+    head_is_newer: bool,
+) -> str:
+    """`script` is the file name of the proof script, where there are no tests to add to."""
+    common = {
+        "task": task,
+        "resource": resource,
+        "script": script,
+        "head_is_newer": head_is_newer,
+        "earlier": write_diff(task.earlier),
+    }
+    if task.error is None:
+        layout = read(shelf, f"{resource.root}/", [])
+        return prompt("request", layout=layout, guidance=guidance.for_paths(), **common)
+    frames = _innermost_first(task.error)
+    code = code_around(shelf, [(frame.path, frame.line or 1) for frame in frames])
+    words = _words(task.error, frames)
+    paths = [frame.path for frame in frames]
+    tests = [] if script else nearest_tests(shelf, paths, words, resource.root)
+    culprit = task.error.culprit
+    return prompt(
+        "error",
+        error=describe_error(task.error),
+        code=str(code),
+        mentions=_mentions(shelf, task.error, code.chosen),
+        tests=describe_tests(shelf, tests, words) if tests else "",
+        commits=history(culprit.path, culprit.line or 1),
+        guidance=guidance.for_paths([*code.chosen, *tests[:1]]),
+        **common,
+    )
+
+
+def _innermost_first(error: MappedError) -> list[MappedFrame]:
+    others = (frame for link in reversed(error.frames) for frame in reversed(link) if frame)
+    places = {(frame.path, frame.line): frame for frame in (error.culprit, *others)}
+    return list(places.values())[:12]
+
+
+def _words(error: MappedError, frames: Sequence[MappedFrame]) -> list[str]:
+    """What a test of this code would mention: its functions, or the route that reaches them."""
+    names = (re.findall(r"[\w$]+", frame.frame.function or "")[-1:] for frame in frames)
+    route = re.findall(
+        r"/[A-Za-z][\w-]{2,}",
+        str(error.event.request.get("url", "")).partition("//")[2].partition("?")[0],
+    )
+    found = [*(name for last in names for name in last), *route]
+    # A test says `int` for `do_int`, `wrap` for `_wrap`, and nothing of `__init__`.
+    plain = (
+        re.sub(r"^(?:_|(?:sync_|async_)?do_|handle_)+", "", w)
+        for w in found
+        if not w.endswith("__")
+    )
+    return [
+        word
+        for word in dict.fromkeys(plain)
+        if len(word) > 2 and word not in ("module", "anonymous")
+    ]
+
+
+def _mentions(shelf: Shelf, error: MappedError, shown: dict[str, set[int]]) -> list[str]:
+    """Where else the source names the key or attribute that was missing: often the cause."""
+    named = _QUOTED_NAME.search(error.raised.message[:300])
+    if named is None or named[1] not in (error.culprit.frame.code or named[1]):
+        return []
+    paths = holding(shelf, named[1], limit=2 * _MAX_MENTIONS)
+    sources = [p for p in paths if not (is_documentation(p) or is_test(p, shelf.tree))]
+    known = tuple(f"{path}:{line}:" for path, lines in shown.items() for line in lines)
+    hits = hit_lines(shelf, sources, re.compile(rf"\b{named[1]}\b").search)
+    new = [hit for hit in hits if not hit.startswith(known)]
+    return new if len(new) <= _MAX_MENTIONS else []

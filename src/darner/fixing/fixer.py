@@ -1,0 +1,178 @@
+"""The fixer's conversation: diagnosis, test and fix, sent back until they hold up."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+
+from msgspec.structs import replace as replace_fields
+
+from darner.fixing.briefing.error_text import describe_error
+from darner.fixing.briefing.opening import opening_message
+from darner.fixing.conversation import Conversation, Line, NoAnswer
+from darner.fixing.guidance import Guidance
+from darner.fixing.lookups import Lookups
+from darner.fixing.pushback import (
+    Pushback,
+    before_proof,
+    on_diagnosis,
+    on_form,
+    on_proof,
+    on_unanswered,
+)
+from darner.fixing.scripts import script_name
+from darner.fixing.shelf import Shelf
+from darner.fixing.submission import SUBMIT, Draft, take
+from darner.fixing.trial_runs import TrialRuns
+from darner.fixing.wording import prompt
+from darner.fixing.workplace import Workplace
+from darner.policy.patch_verdict import PatchVerdict, judge_patch
+from darner.proof.parts import split
+from darner.proof.prover import prove, reproduces
+from darner.records.codes import FailureCode, RunFailure, SkipCode
+from darner.records.patch import Patch, PatchedTree
+from darner.records.proof import ProofReason, ProofStatus, Script, Verdict
+from darner.records.resource import Resource
+from darner.records.review import Finding
+from darner.records.task import Task
+
+PATIENCE = 8
+
+
+class Skipped(Exception):
+    """The run is over, with no fix and no fault."""
+
+    def __init__(self, code: SkipCode) -> None:
+        super().__init__(code)
+        self.code = code
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A draft that the rules have judged and the proof has run."""
+
+    draft: Draft
+    script: Script | None
+    judged: PatchVerdict
+    verdict: Verdict
+
+
+class Fixer:
+    """`draft` is the latest submission, and `tried` each one that reached the proof."""
+
+    def __init__(self, task: Task, place: Workplace, line: Line, base: Shelf) -> None:
+        self.draft = Draft(task.earlier)
+        self.tried: list[Candidate] = []
+        self.judged: PatchVerdict | None = None
+        self._task, self._place, self._base = task, place, base
+        self._pushed_back: Counter[str] = Counter()
+        self._guidance = Guidance(base)
+        culprit = task.error.culprit.path if task.error else None
+        self._script_name = script_name(culprit, place.resource, base.tree)
+        scratch = script_name(culprit, Resource("untested"), base.tree) or ""
+        tools = {
+            **Lookups(self._shelf, self._guidance).tools,
+            **TrialRuns(place, scratch, lambda: self.draft.patch).tools,
+        }
+        self._talk = Conversation(line, "fixer", prompt("fixer"), tools, SUBMIT, PATIENCE)
+
+    async def propose(self) -> Candidate:
+        place = self._place
+        opening = await asyncio.to_thread(
+            opening_message,
+            self._task,
+            self._shelf(),
+            self._guidance,
+            place.resource,
+            place.history,
+            script=self._script_name,
+            head_is_newer=place.deployed is not None,
+        )
+        place.tell("Diagnosing the error")
+        return await self._until_it_holds(opening, ())
+
+    async def revise(self, findings: tuple[Finding, ...]) -> Candidate:
+        self._place.tell("Revising the fix after review")
+        self.draft = replace(self.draft, stated=replace_fields(self.draft.stated, answers=()))
+        self._pushed_back["unanswered"] = self._pushed_back["refuted"] = 0
+        return await self._until_it_holds(prompt("revise", findings=findings), findings)
+
+    async def _until_it_holds(self, message: str, findings: tuple[Finding, ...]) -> Candidate:
+        first = len(self.tried)
+        try:
+            while pushback := await self._consider(message, findings):
+                self._place.tell(f"Sent back: {pushback.complaints[0]}")
+                message = prompt("sent_back", **vars(pushback))
+        except NoAnswer:
+            # A fix that was only asked to be better still stands.
+            standing = (c for c in reversed(self.tried[first:]) if _stands(c))
+            if candidate := next(standing, None):
+                self.draft = candidate.draft
+                return candidate
+            diagnosed = self.draft.diagnosis is not None
+            code = FailureCode.ATTEMPTS_EXHAUSTED if diagnosed else FailureCode.NO_DIAGNOSIS
+            raise RunFailure(code) from None
+        return self.tried[-1]
+
+    async def _consider(self, message: str, findings: tuple[Finding, ...]) -> Pushback | None:
+        """Take the next submission. None means that it holds up."""
+        self.draft, complaints = take(self.draft, await self._talk.ask(message), self._base)
+        draft, place = self.draft, self._place
+        if pushback := self._first(on_diagnosis(draft), on_form(complaints)):
+            return pushback
+        script = self._script()
+        error_text = describe_error(self._task.error) if self._task.error else self._task.text
+        self.judged = judged = judge_patch(
+            draft.patch, self._base.tree, place.rules, place.redactor, event_text=error_text
+        )
+        lacks_script = self._script_name is not None and script is None
+        doubts = before_proof(draft, judged, lacks_script, may_be_fixed=place.deployed is not None)
+        if pushback := self._first(*doubts, on_unanswered(draft, findings)):
+            return pushback
+        self.tried.append(Candidate(draft, script, judged, await self._prove(script)))
+        proof = self.tried[-1].verdict.proof
+        if proof.reason is ProofReason.PASSES_BEFORE and await self._is_already_fixed(script):
+            raise Skipped(SkipCode.ALREADY_FIXED)
+        return self._first(*on_proof(proof, has_error=self._task.error is not None))
+
+    def _first(self, *pushbacks: Pushback | None) -> Pushback | None:
+        """The first that may still be made. One that may not ends the run, or is let go."""
+        for pushback in filter(None, pushbacks):
+            if self._pushed_back[pushback.kind] < pushback.times:
+                self._pushed_back[pushback.kind] += 1
+                return pushback
+            if isinstance(pushback.then, SkipCode):
+                raise Skipped(pushback.then)
+            if pushback.then == "give_up":
+                raise NoAnswer
+        return None
+
+    async def _prove(self, script: Script | None) -> Verdict:
+        patch, place = self.draft.patch, self._place
+        for earlier in self.tried:
+            if (earlier.draft.patch, earlier.script) == (patch, script):
+                return earlier.verdict
+        call = partial(prove, place.workshop, patch, place.redactor.text, self._task.error, script)
+        return await place.journal.step(f"proof/{len(self.tried) + 1}", call)
+
+    async def _is_already_fixed(self, script: Script | None) -> bool:
+        deployed, error = self._place.deployed, self._task.error
+        if deployed is None or error is None:
+            return False
+        self._place.tell("Running the test on the deployed commit")
+        tests = split(self.draft.patch, self._base.tree).tests
+        moved = Patch.over(deployed.tree, {change.path: change.after for change in tests})
+        call = partial(reproduces, deployed, moved, error, script)
+        return await self._place.journal.step(f"deployed/{len(self.tried)}", call)
+
+    def _script(self) -> Script | None:
+        name, content = self._script_name, self.draft.stated.script
+        return Script(name, content) if name and content else None
+
+    def _shelf(self) -> Shelf:
+        base, patch = self._base, self.draft.patch
+        return Shelf(PatchedTree(base.tree, patch), base.hide) if patch else base
+
+
+def _stands(candidate: Candidate) -> bool:
+    return candidate.verdict.proof.status is not ProofStatus.REFUTED

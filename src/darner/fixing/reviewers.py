@@ -1,0 +1,131 @@
+"""Two reviewers read a fix at the same time, each with a fresh context and a brief of its own."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from darner.fixing.briefing.code import code_changed
+from darner.fixing.briefing.error_text import describe_error
+from darner.fixing.conversation import Conversation, Line, NoAnswer
+from darner.fixing.fixer import Candidate
+from darner.fixing.guidance import Guidance
+from darner.fixing.lookups import Lookups
+from darner.fixing.rounds import Report
+from darner.fixing.schemas import NUMBER, TEXT, many, one_of, record
+from darner.fixing.shelf import Shelf
+from darner.fixing.wording import prompt
+from darner.git.diffs import write_diff
+from darner.policy.weakening import Sign
+from darner.proof.parts import split
+from darner.records.codes import FailureCode, RunFailure
+from darner.records.concurrency import together
+from darner.records.conversation import Tool
+from darner.records.excerpts import excerpt
+from darner.records.patch import Change, Patch, PatchedTree
+from darner.records.review import Finding, QuestionKind, Severity
+from darner.records.task import Task
+from darner.records.tree import decode
+
+BRIEFS = ("cause", "callers")
+PATIENCE = 4
+CODE_CHARACTERS = 4500
+
+_PLACE = {"file": TEXT, "line": NUMBER}
+_FIELDS = {
+    "findings": many(
+        record("severity explanation", severity=one_of(Severity), **_PLACE, explanation=TEXT)
+    ),
+    "questions": many(record("kind question", kind=one_of(QuestionKind), **_PLACE, question=TEXT)),
+    "observations": many(TEXT),
+    "cleared_choices": many(NUMBER),
+}
+_SIGN_FIELDS = {"weakening_signs": many(NUMBER), "harmless_signs": many(NUMBER)}
+
+
+@dataclass(frozen=True)
+class Reviewers:
+    task: Task
+    line: Line
+    base: Shelf
+
+    async def read(
+        self,
+        number: int,
+        candidate: Candidate,
+        signs: list[Sign],
+        earlier: tuple[Finding, ...],
+        earlier_patch: Patch,
+    ) -> list[Report | FailureCode]:
+        """Each reviewer's report on one round, or why it gave none."""
+        patch, base = candidate.draft.patch, self.base
+        shelf = Shelf(PatchedTree(base.tree, patch), base.hide)
+        error = self.task.error
+        then = PatchedTree(base.tree, earlier_patch)
+        now = {
+            path: shelf.tree.read(path) if path in shelf.tree.paths else None
+            for path in {*patch.paths, *earlier_patch.paths}
+        }
+        values = {
+            "problem": describe_error(error, brief=True)
+            if error
+            else excerpt(self.task.text, 8000),
+            "draft": candidate.draft,
+            "diff": self._diff(patch),
+            "code": str(code_changed(shelf, split(patch, base.tree).source, CODE_CHARACTERS)),
+            "script": candidate.script,
+            "proof": candidate.verdict.proof,
+            "signs": signs,
+            "earlier": earlier,
+            "since": self._diff(Patch.over(then, now)) if earlier else "",
+        }
+        fields = _FIELDS | (_SIGN_FIELDS if signs else {})
+        tool = Tool("report", "Give your review.", record("findings", **fields))
+
+        async def one(brief: str) -> Report | FailureCode:
+            guidance = Guidance(base)
+            talk = Conversation(
+                self.line,
+                f"reviewer-{brief}-{number}",
+                prompt("reviewer", brief=prompt(f"brief_{brief}")),
+                Lookups(lambda: shelf, guidance).tools,
+                tool,
+                PATIENCE,
+            )
+            opening = prompt("review", guidance=guidance.for_paths(patch.paths), **values)
+            return await _report(talk, opening, len(signs))
+
+        return await together(*map(one, BRIEFS))
+
+    def _diff(self, patch: Patch) -> str:
+        """Secrets go before the diff is cut into hunks, and git's header lines add nothing."""
+
+        def hidden(content: bytes | None) -> bytes | None:
+            return None if content is None else self.base.hide(decode(content)).encode()
+
+        diff = write_diff(
+            Patch.of(Change(c.path, hidden(c.before), hidden(c.after)) for c in patch)
+        )
+        noise = ("diff --git ", "index ", "--- a/", "--- /dev/null")
+        return "\n".join(line for line in diff.split("\n") if not line.startswith(noise)).strip(
+            "\n"
+        )
+
+
+async def _report(talk: Conversation, message: str, signs: int) -> Report | FailureCode:
+    report: Report | FailureCode = FailureCode.NO_DIAGNOSIS
+    try:
+        for _ in range(2):
+            given = {k: v for k, v in (await talk.ask(message)).items() if v is not None}
+            try:
+                report = msgspec.convert(given, Report, strict=False)
+            except msgspec.ValidationError as error:
+                message = f"The arguments do not fit the tool: {error}. Report again."
+                continue
+            if not report.unjudged(signs):
+                break
+            message = f"Report again, with a verdict on each of the {signs} signs."
+    except NoAnswer:
+        pass
+    except RunFailure as failure:
+        return report if isinstance(report, Report) else failure.code
+    return report

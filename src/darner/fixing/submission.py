@@ -1,0 +1,136 @@
+"""What the fixer hands in, and the draft that its submissions add up to."""
+
+from dataclasses import dataclass, field, replace
+
+import msgspec
+
+from darner.fixing.conversation import Arguments
+from darner.fixing.edits import Edit, apply_edits
+from darner.fixing.schemas import FLAG, TEXT, many, one_of, record, text
+from darner.fixing.shelf import Shelf
+from darner.records.conversation import Tool
+from darner.records.diagnosis import (
+    Category,
+    Confidence,
+    Diagnosis,
+    Evidence,
+    NoTestReason,
+    Plan,
+)
+from darner.records.excerpts import one_line
+from darner.records.patch import Patch
+
+SUBMIT = Tool(
+    "submit",
+    "Hand in the diagnosis, test and fix. Later calls need only the fields that change, and their"
+    " edits apply on top of the earlier ones.",
+    record(
+        title=text("Commit subject: imperative, under 60 characters"),
+        summary=text("What goes wrong, for whom"),
+        root_cause=TEXT,
+        evidence=many(record("path quote", path=TEXT, quote=text("One exact line of code"))),
+        confidence=one_of(Confidence),
+        category=one_of(Category),
+        fixable=FLAG,
+        steps=many(TEXT),
+        risks=many(TEXT),
+        edits=many(
+            record("path", path=TEXT, old=TEXT, new=TEXT, delete=FLAG),
+            "`old` must occur once. Without it, `new` is appended or creates the file",
+        ),
+        script=TEXT,
+        no_test=one_of(NoTestReason),
+        choices=many(TEXT),
+        not_fixed=TEXT,
+        answers=many(TEXT, "One for each review finding"),
+    ),
+)
+
+_NEEDED = ("summary", "root_cause", "confidence", "category")
+
+
+class Quote(msgspec.Struct, frozen=True):
+    path: str
+    quote: str
+
+
+class Statement(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Everything in a submission but its edits."""
+
+    title: str | None = None
+    summary: str | None = None
+    root_cause: str | None = None
+    evidence: tuple[Quote, ...] = ()
+    confidence: Confidence | None = None
+    category: Category | None = None
+    fixable: bool = True
+    steps: tuple[str, ...] = ()
+    risks: tuple[str, ...] = ()
+    script: str | None = None
+    no_test: NoTestReason | None = None
+    choices: tuple[str, ...] = ()
+    not_fixed: str | None = None
+    answers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    patch: Patch = field(default_factory=Patch)
+    stated: Statement = field(default_factory=Statement)
+    diagnosis: Diagnosis | None = None
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.stated.steps, tuple(self.patch.paths), self.stated.risks)
+
+
+def take(draft: Draft, arguments: Arguments, base: Shelf) -> tuple[Draft, list[str]]:
+    """The draft after a submission, with what was wrong in it."""
+    # An empty string or list withdraws what was said earlier; null leaves it.
+    given = {name: value for name, value in arguments.items() if value is not None}
+    merged = {k: v for k, v in (msgspec.to_builtins(draft.stated) | given).items() if v != ""}
+    try:
+        stated = msgspec.convert(merged, Statement, strict=False)
+        edits = msgspec.convert({"edits": given.get("edits", [])}, _Edits, strict=False).edits
+    except msgspec.ValidationError as error:
+        return draft, [f"Nothing was taken, since the arguments do not fit the tool: {error}."]
+    patch, complaints = apply_edits(base.tree, draft.patch, edits)
+    if complaints:
+        complaints.append("The other edits were applied. Send again only those that failed.")
+    draft = replace(draft, patch=patch, stated=stated)
+    if missing := [name for name in _NEEDED if not getattr(stated, name)]:
+        return draft, [*complaints, f"Still missing: {', '.join(missing)}."]
+    return replace(draft, diagnosis=_diagnosis(stated, base)), complaints
+
+
+class _Edits(msgspec.Struct):
+    edits: list[Edit]
+
+
+def _diagnosis(stated: Statement, base: Shelf) -> Diagnosis:
+    evidence = filter(None, (_locate(quote, base) for quote in stated.evidence[:10]))
+    summary = stated.summary or ""
+    return Diagnosis(
+        title=one_line(stated.title or summary.partition(". ")[0], 80),
+        summary=summary,
+        root_cause=stated.root_cause or "",
+        evidence=tuple(dict.fromkeys(evidence)),
+        confidence=stated.confidence or Confidence.LOW,
+        category=stated.category or Category.BUG,
+        fixable=stated.fixable and stated.category is not Category.EXTERNAL,
+    )
+
+
+def _locate(quote: Quote, base: Shelf) -> Evidence | None:
+    """Where the quoted code stands in the tree, whatever its spacing. None if it is not there."""
+    path, wanted = quote.path.partition(":")[0].removeprefix("./"), "".join(quote.quote.split())
+    if len(wanted) < 4 or not base.can_read(path):
+        return None
+    lines = base.lines(path)
+    packed = "\n".join("".join(line.split()) for line in lines)
+    if (offset := packed.replace("\n", "").find(wanted)) < 0:
+        return None
+    for number, line in enumerate(packed.split("\n"), 1):
+        if (offset := offset - len(line)) < 0:
+            return Evidence(path, number, one_line(lines[number - 1], 200))
+    return None

@@ -1,0 +1,30 @@
+"""Everything that a run is handed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from darner.fixing.briefing.opening import History
+from darner.fixing.journal import Journal, PlainJournal
+from darner.models.budget import Budget
+from darner.models.interface import Model
+from darner.policy.patch_verdict import PatchRules
+from darner.proof.workshop import Workshop
+from darner.records.resource import Resource
+from darner.redaction.redactor import Redactor
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """`deployed` is a workshop on the commit that raised the error, when the base is newer."""
+
+    workshop: Workshop
+    resource: Resource
+    model: Model
+    budget: Budget
+    redactor: Redactor
+    rules: PatchRules = field(default_factory=PatchRules)
+    journal: Journal = field(default_factory=PlainJournal)
+    history: History = lambda _path, _line: ()
+    deployed: Workshop | None = None
+    seconds: float = 1800
+    tell: Callable[[str], None] = lambda _: None

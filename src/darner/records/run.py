@@ -1,0 +1,53 @@
+"""What a run made of its task."""
+
+from dataclasses import dataclass, field
+
+from darner.records.codes import FailureCode, SkipCode
+from darner.records.conversation import Usage
+from darner.records.diagnosis import Diagnosis, NoTestReason, Plan
+from darner.records.holds import Hold, Violation
+from darner.records.patch import Patch
+from darner.records.proof import Script, Verdict
+from darner.records.review import Review
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A patch that was not refuted, with what its author and the rules say of it."""
+
+    patch: Patch
+    choices: tuple[str, ...] = ()
+    not_fixed: str | None = None
+    no_test: NoTestReason | None = None
+    holds: tuple[Hold, ...] = ()
+
+
+@dataclass(frozen=True)
+class Failure:
+    code: FailureCode
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """Exactly one of `fix`, `skipped` and `failure` is set.
+
+    Without a fix, `verdict` is the last attempt's, and `failing_test` or `script` is a test
+    that was seen to fail, for whoever takes over.
+    """
+
+    usage: Usage = field(default_factory=Usage)
+    diagnosis: Diagnosis | None = None
+    plan: Plan | None = None
+    fix: Fix | None = None
+    verdict: Verdict | None = None
+    review: Review | None = None
+    script: Script | None = None
+    failing_test: Patch = field(default_factory=Patch)
+    violations: tuple[Violation, ...] = ()
+    skipped: SkipCode | None = None
+    failure: Failure | None = None
+
+    @property
+    def proven(self) -> bool:
+        return bool(self.fix and self.verdict and self.verdict.proof.proven)
