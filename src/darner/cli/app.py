@@ -6,9 +6,13 @@ import sys
 import typer
 
 from darner.cli.check import check
+from darner.cli.demo.command import demo
+from darner.cli.doctor import doctor
+from darner.cli.fix import fix
 from darner.cli.init import init
 from darner.cli.output import warn
-from darner.records.problem import Problem
+from darner.cli.prove import prove
+from darner.records.problem import Interrupted, Problem
 
 BAD_INPUT = 2
 FAULT = 70
@@ -23,12 +27,11 @@ app = typer.Typer(
 )
 
 
-@app.callback()
-def darner() -> None:
-    pass
-
-
+app.command()(fix)
+app.command()(prove)
+app.command()(demo)
 app.command()(init)
+app.command()(doctor)
 app.add_typer(check, name="check")
 
 
@@ -38,6 +41,9 @@ def main() -> None:
     except Problem as problem:
         warn(str(problem))
         sys.exit(BAD_INPUT)
+    except Interrupted as stop:
+        warn("Stopped.")
+        sys.exit(stop.exit_code)
     except Exception as error:
         if os.environ.get("DARNER_DEBUG"):
             raise

@@ -1,4 +1,4 @@
-"""The error that a person is meant to read."""
+"""The ways that a command ends early."""
 
 
 class Problem(Exception):
@@ -11,3 +11,11 @@ class Problem(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} {self.remedy}"
+
+
+class Interrupted(BaseException):
+    """A signal ended the work, which has cleaned up after itself."""
+
+    def __init__(self, signal_number: int) -> None:
+        super().__init__(signal_number)
+        self.exit_code = 128 + signal_number

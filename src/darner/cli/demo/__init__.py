@@ -1,0 +1,1 @@
+"""`darner demo`: the whole job on a bundled app."""

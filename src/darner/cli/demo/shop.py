@@ -1,0 +1,64 @@
+"""The demo's app: a repository of it, and a real crash of it."""
+
+import os
+import shutil
+import tempfile
+from io import BytesIO
+from pathlib import Path
+
+from darner.cli.checkout import Checkout, Isolation
+from darner.cli.interrupts import run_interruptibly
+from darner.cli.progress import progress
+from darner.errors.reading import read_events
+from darner.git.program import git
+from darner.proof.workshop import CannotRun, Workshop, as_cannot_run
+from darner.records.event import Event
+from darner.records.excerpts import hidden_excerpt
+from darner.records.problem import Problem
+from darner.redaction.redactor import Redactor
+from darner.sandbox.interface import FILES, CommandResult, Job
+
+_SAMPLE = Path(__file__).with_name("sample")
+_PRODUCTION = "production.py"
+_APP = "shop/app.py"
+
+
+def make_shop() -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="darner-demo-"), "shop")
+    shutil.copytree(_SAMPLE, folder, ignore=shutil.ignore_patterns("__pycache__", _PRODUCTION))
+    plain = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    identity = ["-c", "user.name=darner", "-c", "user.email=darner@localhost"]
+    git(folder, "init", "--quiet", "--initial-branch=main", env=plain)
+    git(folder, "add", ".", env=plain)
+    git(folder, *identity, "commit", "--quiet", "--message=Open the shop", env=plain)
+    return folder
+
+
+def crash_shop(checkout: Checkout, isolation: Isolation, redactor: Redactor) -> Event:
+    """Serve the app in the sandbox, send it an order, and take the event that the SDK builds."""
+    workshop = checkout.workshop(isolation, [], lambda _: None)
+    remedy = "Check that pip can reach a package index from here."
+    try:
+        with progress(redactor.text) as workshop.tell, as_cannot_run():
+            result = run_interruptibly(_serve(workshop))
+    except CannotRun as stop:
+        said = hidden_excerpt(stop.output, redactor.text, 300, head=0)
+        raise Problem(f"The demo app could not be set up: {stop.detail} {said}", remedy) from None
+    if "event.json" not in result.reports:
+        said = hidden_excerpt(result.output, redactor.text, 300, head=0)
+        raise Problem(f"The demo app sent no event: {said}", "Please report this.")
+    return next(
+        e for e in read_events(BytesIO(result.reports["event.json"])) if isinstance(e, Event)
+    )
+
+
+async def _serve(workshop: Workshop) -> CommandResult:
+    try:
+        bench = (await workshop.baseline(_APP)).bench
+    finally:
+        await workshop.close()
+    workshop.tell("Sending the shop an order with the coupon code welcome10")
+    deployed = f"cp -r . /tmp/srv && cd /tmp/srv && cp {FILES}/*.py . && python {_PRODUCTION}"
+    files = {_PRODUCTION: (_SAMPLE / _PRODUCTION).read_bytes()}
+    [result] = await bench.sandbox.run(Job(bench.tree, bench.environment, (deployed,), files=files))
+    return result

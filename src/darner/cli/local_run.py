@@ -1,0 +1,160 @@
+"""A run in a checkout, which ends as a commit on a new branch."""
+
+import asyncio
+import os
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+import typer
+
+from darner.cli.checkout import Checkout, Isolation
+from darner.cli.interrupts import run_interruptibly
+from darner.cli.output import print_json, warn
+from darner.cli.progress import Tell, progress
+from darner.fixing.commits import branch_name, commit_message
+from darner.fixing.hiding import with_secrets_hidden
+from darner.fixing.pipeline import run_task
+from darner.fixing.views import hide_fields, result_view, subject_view
+from darner.fixing.workplace import Workplace
+from darner.git.branches import commit_on_branch, require_room_for_branch
+from darner.git.history import recent_commits, released_commit, uncommitted
+from darner.models.budget import Allowance, Budget
+from darner.models.interface import Model
+from darner.proof.views import Json
+from darner.proof.workshop import Workshop
+from darner.records.codes import FailureCode
+from darner.records.concurrency import both
+from darner.records.event import MappedError
+from darner.records.excerpts import some_of
+from darner.records.problem import Interrupted, Problem
+from darner.records.run import Failure, Result
+from darner.records.task import Task
+from darner.redaction.redactor import Redactor
+
+
+@dataclass
+class LocalRun:
+    checkout: Checkout
+    isolation: Isolation
+    redactor: Redactor
+    allowance: Allowance
+    seconds: float = 1800
+    _budget: Budget | None = None
+
+    def fix(self, error: MappedError, open_model: Callable[[], Model]) -> Json:
+        """The run, as JSON. Everything that can be refused is refused before the model is asked."""
+        checkout, run_id, started = self.checkout, uuid.uuid4(), _now()
+        require_room_for_branch(checkout.repository)
+        resource = checkout.resource_of(error.culprit.path)
+        workshop = checkout.workshop(self.isolation, [resource], lambda _: None)
+        try:
+            with progress(self.redactor.text) as tell:
+                workshop.tell = tell
+                error, model, result = run_interruptibly(
+                    self._run(error, workshop, open_model, tell)
+                )
+        except Interrupted:
+            self._say_spent()
+            raise
+        notes = _notes(checkout, error)
+        facts = {
+            "id": str(run_id),
+            "created_at": started,
+            "finished_at": _now(),
+            "mode": "live",
+            **subject_view(error, result, checkout.resource_of),
+            "source_commit": {"sha": checkout.head, "origin": "repository"},
+            "model": model,
+            "notes": notes,
+            "pull_request": None,
+            **self._commit(result, run_id),
+        }
+        return {**hide_fields(facts, self.redactor), **result_view(result, self.redactor)}
+
+    async def _run(
+        self, error: MappedError, workshop: Workshop, open_model: Callable[[], Model], tell: Tell
+    ) -> tuple[MappedError, str, Result]:
+        checkout, repository = self.checkout, self.checkout.repository
+        resource = checkout.resource_of(error.culprit.path)
+        model, _ = await both(asyncio.to_thread(open_model), asyncio.to_thread(self.redactor.load))
+        try:
+            error = with_secrets_hidden(error, self.redactor)
+            culprit = error.culprit
+            tell(f"Traced {error.raised.type or 'the error'} to {culprit.path}:{culprit.line}")
+            released = released_commit(repository, error.event.release, checkout.head)
+            self._budget = budget = Budget(model, self.allowance)
+            place = Workplace(
+                workshop,
+                resource,
+                model,
+                budget,
+                self.redactor,
+                history=partial(recent_commits, repository, checkout.head),
+                deployed=workshop.at(repository.tree(released)) if released else None,
+                seconds=self.seconds,
+                tell=tell,
+            )
+            try:
+                return error, model.name, await run_task(Task("error", error), place)
+            except Exception as fault:
+                if os.environ.get("DARNER_DEBUG"):
+                    raise
+                detail = str(fault) if isinstance(fault, Problem) else f"{type(fault).__name__}."
+                failure = Failure(FailureCode.INTERNAL_ERROR, detail)
+                return error, model.name, Result(budget.usage, failure=failure)
+        finally:
+            await model.close()
+
+    def _commit(self, result: Result, run_id: uuid.UUID) -> Json:
+        if result.fix is None:
+            return {"branch": None, "commit": None}
+        checkout = self.checkout
+        message = commit_message(result, checkout.tree, self.redactor)
+        branch = branch_name(result, run_id.hex, self.redactor)
+        patch = result.fix.patch
+        commit = commit_on_branch(checkout.repository, checkout.head, patch, message, branch)
+        return {
+            "branch": branch,
+            "commit": commit,
+            "fix_summary": result.diagnosis and result.diagnosis.title,
+        }
+
+    def _say_spent(self) -> None:
+        if self._budget and (usage := self._budget.usage).calls:
+            from darner.cli.run_printing import usage_line
+
+            warn(f"Spent before the stop: {usage_line(vars(usage))}.")
+
+
+def finish(run: Json, *, as_json: bool) -> None:
+    """Show the run, and exit 0 only with a proven fix."""
+    if as_json:
+        print_json(run)
+    else:
+        from darner.cli.run_printing import print_run
+
+        print_run(run)
+    if not (run["branch"] and run["proof"]["proven"]):
+        raise typer.Exit(1)
+
+
+def _notes(checkout: Checkout, error: MappedError) -> list[str]:
+    """What a person should know about how the error was matched to the code."""
+    frames = [frame for link in error.frames for frame in link if frame]
+    notes = [
+        f"{frame.frame.file} is ambiguous: took {frame.path} over {some_of(frame.rivals)}."
+        for frame in frames
+        if frame.rivals
+    ]
+    if error.culprit.frame.code and not error.culprit.verified:
+        notes.append(f"The line that failed is no longer in {error.culprit.path}.")
+    if changed := uncommitted(checkout.repository, {frame.path for frame in frames}):
+        notes.append(f"The run read HEAD, without your uncommitted changes to {some_of(changed)}.")
+    return list(dict.fromkeys(notes))
+
+
+def _now() -> str:
+    return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"

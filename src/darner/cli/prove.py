@@ -1,0 +1,103 @@
+"""`darner prove`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from darner.cli import options
+
+MAX_PATCH_MB = 16
+
+
+def prove(
+    patch: Annotated[
+        str, typer.Argument(metavar="PATCH", help="A unified diff against HEAD; - for stdin.")
+    ],
+    error: Annotated[
+        str | None,
+        typer.Option("--error", metavar="ERROR", help="The error that the test must reproduce."),
+    ] = None,
+    script: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Prove with this program, where there are no tests."),
+    ] = None,
+    repo: options.Repo = Path(),
+    issue: options.IssueNumber = None,
+    source_maps: options.SourceMaps = None,
+    setup: options.Setup = None,
+    test: options.Test = None,
+    lint: options.Lint = None,
+    services: options.Services = None,
+    resource: options.ResourceName = None,
+    sandbox: options.Backend = "auto",
+    image: options.Image = None,
+    allow_host: options.AllowHost = None,
+    no_network: options.NoNetwork = False,
+    command_seconds: options.CommandSeconds = 900,
+    memory_mb: options.MemoryMb = 4096,
+    json: options.Json = False,
+) -> None:
+    """Prove anyone's patch by running it. No model is used.
+
+    Its test must fail without the fix and pass with it, and nothing else may break. Exits 0 when
+    the patch is proven.
+    """
+    from darner.cli.checkout import Checkout, Commands, Isolation, own_redactor
+    from darner.cli.error_input import load_error
+    from darner.cli.inputs import read_input
+    from darner.cli.interrupts import run_interruptibly
+    from darner.cli.output import print_json
+    from darner.cli.progress import progress
+    from darner.git.diffs import read_diff
+    from darner.proof import prover
+    from darner.proof.views import verdict_view
+    from darner.proof.workbench import script_file
+    from darner.records.problem import Problem
+    from darner.records.proof import Script, Verdict
+    from darner.records.tree import decode
+
+    if [patch, error, script].count("-") > 1:
+        raise Problem("Only one input can come from stdin.", "Give the others as files.")
+    redactor = own_redactor()
+    commands = Commands(
+        name=resource, setup=setup, test=test, lint=lint, services=services, image=image
+    )
+    checkout = Checkout(repo, commands)
+    changes = read_diff(checkout.repository, checkout.head, read_input(patch, MAX_PATCH_MB))
+    if not changes:
+        raise Problem("The patch changes no file.", "Make it with `git diff HEAD`.")
+    located = None
+    if error is not None:
+        located = checkout.locate(load_error(error, pick=issue, source_maps=source_maps or ()))
+    program = Script(Path(script).name, decode(read_input(script, 1))) if script else None
+    if program:
+        script_file(program)
+    isolation = Isolation(
+        backend=sandbox,
+        hosts=allow_host,
+        no_network=no_network,
+        seconds=command_seconds,
+        memory_mb=memory_mb,
+    )
+    resources = [checkout.resource_of(path) for path in changes.paths]
+    workshop = checkout.workshop(isolation, resources, lambda _: None)
+
+    async def judge() -> Verdict:
+        try:
+            return await prover.prove(workshop, changes, redactor.text, located, program)
+        finally:
+            await workshop.close()
+
+    with progress(redactor.text) as workshop.tell:
+        verdict = run_interruptibly(judge())
+    view = verdict_view(verdict)
+    if json:
+        print_json(view)
+    else:
+        from darner.cli.page import Page
+        from darner.cli.proof_printing import print_proof
+
+        print_proof(Page(), view)
+    if not verdict.proof.proven:
+        raise typer.Exit(1)

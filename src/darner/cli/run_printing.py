@@ -1,0 +1,110 @@
+"""A run, for a person: diagnosis, diff, proof, review and cost."""
+
+from darner.cli.page import Page
+from darner.cli.proof_printing import place, print_proof
+from darner.proof.views import Json
+from darner.records.codes import FailureCode, SkipCode
+from darner.records.review import StopCode
+
+
+def print_run(run: Json) -> None:
+    page = Page()
+    page.heading("Error", run["issue"]["title"])
+    page.say(f"in {run['issue']['culprit']}, at {run['source_commit']['sha'][:10]}")
+    for note in run["notes"]:
+        page.say(note, "yellow")
+    if run["diagnosis"]:
+        _print_diagnosis(page, run["diagnosis"], run["plan"])
+    if run["diff"]:
+        _print_fix(page, run)
+    if run["failing_test"]:
+        page.heading("A test that fails", "for whoever takes over")
+        page.diff(run["failing_test"])
+    if run["script"]:
+        page.heading("Proof script", f"{run['script']['name']}, not committed")
+        page.block(run["script"]["content"], last=60)
+    if run["proof"]:
+        print_proof(page, run)
+    if run["review"]:
+        _print_review(page, run["review"])
+    page.heading("Usage", run["model"])
+    page.say(usage_line(run["usage"]))
+    _print_ending(page, run)
+
+
+def usage_line(usage: Json) -> str:
+    cost = "no known price" if usage["cost_usd"] is None else f"${usage['cost_usd']:.4f}"
+    return (
+        f"{usage['calls']} call{'s' * (usage['calls'] != 1)}, {usage['input_tokens']:,} tokens in"
+        f" ({usage['cached_input_tokens']:,} cached), {usage['output_tokens']:,} out, {cost}"
+    )
+
+
+def _print_diagnosis(page: Page, diagnosis: Json, plan: Json | None) -> None:
+    page.heading("Diagnosis", f"{diagnosis['category']}, {diagnosis['confidence']} confidence")
+    page.say(diagnosis["summary"])
+    page.say(diagnosis["root_cause"], label="Root cause:")
+    for evidence in diagnosis["evidence"]:
+        page.say(f"{place(evidence['path'], evidence['line'])}{evidence['code']}", "cyan")
+    if diagnosis["confidence"] == "medium":
+        page.say("Check the root cause before you merge.", "yellow")
+    if plan and (plan["steps"] or plan["risks"]):
+        page.heading("Plan")
+        for number, step in enumerate(plan["steps"], 1):
+            page.say(step, label=f"{number}.")
+        for risk in plan["risks"]:
+            page.say(risk, label="Risk:")
+
+
+def _print_fix(page: Page, run: Json) -> None:
+    page.heading("Fix", run["title"])
+    page.diff(run["diff"])
+    if run.get("choices"):
+        page.heading("Choices to confirm")
+        for choice in run["choices"]:
+            cleared = choice not in run["review"].get("choices_to_confirm", ())
+            page.say(
+                choice, "" if cleared else "yellow", "Cleared by review:" if cleared else "Yours:"
+            )
+    if run["not_fixed"]:
+        page.heading("Not fixed here")
+        page.say(run["not_fixed"])
+    if run["hold_reasons"]:
+        page.heading("Look closely")
+        for hold in run["hold_reasons"]:
+            page.say(hold["question"], "yellow", f"{hold['code']}:")
+
+
+def _print_review(page: Page, review: Json) -> None:
+    passed, rounds = review["verdict"] == "passed", review["rounds"]
+    state = f"{review['verdict']} after {rounds} round{'s' * (rounds != 1)}"
+    page.heading("Review", state, "green" if passed else "bold red")
+    if review["stopped"]:
+        page.say(StopCode(review["stopped"]).message)
+    for finding in review.get("open_findings", ()):
+        text = place(finding["file"], finding["line"]) + finding["explanation"]
+        page.say(
+            text, "yellow" if passed else "red", "Note:" if passed else f"{finding['severity']}:"
+        )
+    for question in review.get("person_reasons", ()):
+        text = place(question["file"], question["line"]) + question["question"]
+        page.say(text, "yellow", f"For you to decide ({question['kind']}):")
+    for observation in review.get("observations", ()):
+        page.say(observation, label="Observed:")
+
+
+def _print_ending(page: Page, run: Json) -> None:
+    if run["branch"]:
+        proven, passed = run["proof"]["proven"], run["review"]["verdict"] == "passed"
+        name = "Proven fix" if proven else "Unproven fix"
+        state = f"on {run['branch']}" + ("" if passed else ", which did not pass review")
+        page.heading(name, state, "green" if proven and passed else "yellow")
+        page.verbatim(f"  git show {run['branch']}")
+        return
+    failure = run["failure"]
+    code = FailureCode(failure["code"]) if failure else SkipCode(run["pull_request_skipped"])
+    page.heading("No fix", code, "red" if failure else "yellow")
+    page.say(f"{code.message} {failure['detail'] if failure else ''}")
+    for violation in run["violations"]:
+        page.say(violation["message"], label=f"{violation['code']}:")
+    page.say(code.remedy, label="Next:")
