@@ -2,52 +2,88 @@
 
 import os
 import tempfile
+from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 from darner.git.program import GitError, git
 from darner.git.repository import Repository
+from darner.git.saved_diffs import (
+    REMAKE,
+    as_written,
+    lacks_context,
+    outside_tree,
+    prefix_depth,
+    with_endings,
+)
 from darner.git.staging import Stage, stage
 from darner.records.patch import Change, Patch, is_inside_tree
 from darner.records.problem import Problem
-from darner.records.tree import Mode, decode
+from darner.records.tree import Mode, Tree, decode
 
-_REMAKE = "Make it with `git diff` against HEAD, from the top of the repository."
+_APPLY = ("apply", "--cached", "--whitespace=nowarn", "--no-ignore-whitespace")
+_LIST_CHANGES = ("diff-index", "--cached", "--no-renames", "--ignore-submodules=none", "-z")
+_SUBMODULE = "160000"
 _NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 def read_diff(repository: Repository, commit: str, diff: bytes) -> Patch:
-    """The patch that a unified diff makes to a commit."""
-    diff = diff.removeprefix(b"\xef\xbb\xbf")
+    """The patch that a unified diff makes to a commit. The repository is left as it was."""
+    diff = as_written(diff)
     if not diff.strip():
         return Patch()
     with stage(repository.folder, commit, keep_objects=False) as staged:
-        _apply(staged, diff)
-        listing = staged.git("diff-index", "--cached", "--no-renames", "-z", commit).split(b"\0")
+        _apply(staged, diff, repository.tree(commit))
+        listing = staged.git(*_LIST_CHANGES, commit).split(b"\0")
         rows = zip(listing[0::2], listing[1::2], strict=False)
-        return Patch.of(_change(staged, entry.decode(), os.fsdecode(path)) for entry, path in rows)
+        entries = {os.fsdecode(path): entry.decode()[1:].split()[:4] for entry, path in rows}
+        blobs = _read_blobs(staged, entries)
+    return Patch.of(_change(path, entry, blobs) for path, entry in entries.items())
 
 
-def _apply(staged: Stage, diff: bytes) -> None:
-    # When git's own header lines end in CRLF, an editor or a mail changed every line ending.
-    headers = (line for line in diff.split(b"\n") if line.startswith((b"diff --git ", b"+++ ")))
-    if next(headers, b"").endswith(b"\r"):
-        diff = diff.replace(b"\r\n", b"\n")
-    try:
-        staged.git("apply", "--cached", "--whitespace=nowarn", stdin=diff.rstrip(b"\n") + b"\n\n")
-    except GitError as error:
-        raise Problem(f"The patch does not apply: {error.said}.", _REMAKE) from None
+def _apply(staged: Stage, diff: bytes, tree: Tree) -> None:
+    command = [*_APPLY, f"-p{prefix_depth(diff)}"]
+    if lacks_context(diff):
+        command.append("--unidiff-zero")
+
+    def refusal(content: bytes, *options: str) -> str | None:
+        try:
+            staged.git(*command, *options, stdin=content)
+        except GitError as error:
+            return error.said
+        return None
+
+    @cache
+    def uses_crlf(path: str) -> bool:
+        return path in tree.paths and tree.read(path).partition(b"\n")[0].endswith(b"\r")
+
+    if (said := refusal(diff)) is None or refusal(with_endings(diff, uses_crlf)) is None:
+        return
+    if said.startswith(("No valid patches", "unrecognized input")):
+        raise Problem("The patch is not a unified diff.", REMAKE)
+    if said.startswith("invalid path "):
+        raise outside_tree(said.removeprefix("invalid path ").strip("'"))
+    if refusal(diff, "--reverse", "--check") is None:
+        raise Problem("The patch is already in HEAD.", "Check out the commit before it.")
+    raise Problem(f"The patch does not apply: {said}.", REMAKE)
 
 
-def _change(staged: Stage, entry: str, path: str) -> Change:
-    old_mode, mode, old_blob, blob, _ = entry.removeprefix(":").split()
+def _read_blobs(staged: Stage, entries: dict[str, list[str]]) -> dict[str, bytes]:
+    """Both versions of every changed file, by id, in one call."""
+    for path, entry in entries.items():
+        if _SUBMODULE in entry[:2]:
+            raise Problem(f"The patch changes the submodule {path}.", "Leave submodules out of it.")
+    ids = sorted({blob for entry in entries.values() for blob in entry[2:] if blob.strip("0")})
+    stream = BytesIO(staged.git("cat-file", "--batch", stdin="\n".join(ids).encode()))
+    return {blob: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for blob in ids}
+
+
+def _change(path: str, entry: list[str], blobs: dict[str, bytes]) -> Change:
+    old_mode, mode, old_blob, blob = entry
     if not is_inside_tree(path):
-        raise Problem(f"The patch reaches outside the tree, at {path!r}.", _REMAKE)
-    if "160000" in (old_mode, mode):
-        raise Problem(f"The patch changes the submodule {path}.", "Leave submodules out of it.")
-    before = staged.git("cat-file", "blob", old_blob) if int(old_mode) else None
-    after = staged.git("cat-file", "blob", blob) if int(mode) else None
+        raise outside_tree(path)
     modes = [Mode(found) for found in (mode, old_mode) if int(found)]
-    return Change(path, before, after, modes[0], modes[-1])
+    return Change(path, blobs.get(old_blob), blobs.get(blob), modes[0], modes[-1])
 
 
 def write_diff(patch: Patch) -> str:

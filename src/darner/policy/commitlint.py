@@ -82,12 +82,15 @@ class _Script:
 
     def rules(self) -> dict[str, object]:
         rules: dict[str, object] = {}
-        index = 1
+        index, declared = 1, ""
         while index < len(self._tokens):
             name, mark = self._tokens[index - 1].strip("\"'`"), self._tokens[index]
             index += 1
             if mark == "=":
-                self._constants[name], index = self._value(index, 0)
+                self._constants[declared or name], index = self._value(index, 0)
+                declared = ""
+            elif name in ("const", "let", "var"):
+                declared = mark
             elif mark == ":" and name in _RULES:
                 rules[name], index = self._value(index, 0)
         return rules

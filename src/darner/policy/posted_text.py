@@ -16,7 +16,7 @@ _HIDDEN = re.compile(
 # Each of these matches the empty place where a break goes.
 _REFERENCE = re.compile(
     r"(?<=[#!])(?=\d)|(?<=\bGH)(?=-\d)"
-    r"|(?=/(?:issues|pulls?|merge_requests|work_items|discussions)/\d)",
+    r"|(?:(?<=/issues/)|(?<=/pull/)|(?<=/pulls/)|(?<=/merge_requests/)|(?<=/work_items/))(?=\d)",
     re.IGNORECASE,
 )
 _MENTION = re.compile(r"(?<=@)(?=\S)")
@@ -24,7 +24,9 @@ _ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)", re.IGNORECASE)
 _TRAILER = re.compile(r"(?:(?<=skip-checks)|(?<=[a-z]-by))(?=\s*:)", re.IGNORECASE)
 _NO_CI = re.compile(r"(?<=NO_)(?=CI)", re.IGNORECASE)
 # Every service has its own words: [skip ci], [no ci], [actions skip], [skip netlify].
-_SKIP = re.compile(r"(?<=\[)(?=[^\[\]]{0,40}(?:skip|no[\s_-]*ci))", re.IGNORECASE)
+_SKIP = re.compile(
+    r"(?<=\[)(?!skip\])(?=[\w\s-]{0,40}(?:skip|no[\s_-]?ci)[\w\s-]{0,40}\])", re.IGNORECASE
+)
 
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]")
@@ -87,8 +89,8 @@ def _defused(text: str) -> str:
 
 def _markdown_line(line: str) -> str:
     pieces = _CODE_SPAN.split(line)
-    # An escaped backtick beside a span would lengthen its opening run in some renderers.
     prose = (_ADDRESS.sub(_BREAK, _MENTION.sub(_BREAK, piece)) for piece in pieces[0::2])
+    # A backslash would not keep a stray backtick from pairing with a span's.
     pieces[0::2] = [_MARKUP.sub(r"\\\g<0>", piece).replace("\\`", "&#x60;") for piece in prose]
     pieces[1::2] = [f"`{piece}`" for piece in pieces[1::2]]
     return _BLOCK_START.sub(r"\1\\\2", "".join(pieces))

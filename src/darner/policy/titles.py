@@ -155,8 +155,8 @@ def _is_public_scope(scope: str, checks: Sequence[TitleCheck]) -> bool:
 def _private_subject(summary: str, patch: Patch, tree: Tree, conventional: bool) -> str:
     subject = masked(" ".join(summary[: 4 * _FORGE_LIMIT].split()), tree, patch.paths)
     if conventional:
-        says_fix = _SAYS_FIX.match(subject)
-        subject = _in_lowercase(subject[says_fix.end() if says_fix else 0 :].rstrip(". "))
+        says_fix = _SAYS_FIX.match(subject := subject.rstrip(". "))
+        subject = _in_lowercase(subject[says_fix.end() if says_fix else 0 :])
     return subject if title_text(subject) else _FALLBACK
 
 
