@@ -42,6 +42,11 @@ def test_a_providers_key_is_hidden_whatever_surrounds_it(redactor, provider, aro
     assert redactor.holds_secret(text)
 
 
+def test_both_parts_of_an_aws_key_are_recognised(redactor):
+    found = redactor.find(f"{KEYS['aws']} aws_secret_access_key={jumble(40)}")
+    assert [secret.kind for secret in found] == ["format", "format"]
+
+
 def test_a_key_inside_base64_is_hidden(redactor):
     encoded = base64.b64encode(f"key = {KEYS['anthropic']}".encode()).decode()
     assert redactor.text(f"got {encoded} back") == "got [redacted] back"

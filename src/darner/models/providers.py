@@ -1,6 +1,9 @@
 """Opens a model. Each SDK takes a second or more to import, so only the chosen one is."""
 
 import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from darner.models.choice import ENDPOINT, ModelChoice
@@ -15,19 +18,24 @@ if TYPE_CHECKING:
 
 def open_model(choice: ModelChoice, transcript: Transcript | None = None) -> Model:
     """Sends nothing and needs no event loop, so it can run in a thread."""
-    # The imports make a million objects that all live on; collecting among them is wasted time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with nullcontext() if "darner.models.remote" in sys.modules else _uncollected():
         from darner.models.remote import RemoteModel
         from darner.models.wire import open_client
 
         client = open_client(choice, transcript)
         build = {"anthropic": _anthropic, "openai": _openai, "google": _google, ENDPOINT: _endpoint}
         return RemoteModel(choice, build[choice.provider](choice, client), client)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """What the first imports make lives until exit, so looking for garbage in it is wasted time."""
+    gc.disable()
+    try:
+        yield
     finally:
-        if collecting:
-            gc.enable()
+        gc.freeze()
+        gc.enable()
 
 
 # The SDKs' own retries are off throughout: they would repeat a call that may have been billed.

@@ -17,17 +17,20 @@ _COOKIE = re.compile(rf"(?i:cookie)(?:: ?|=)(?P<value>[\w.-]++(?==){_REST_OF_HEA
 _SCHEME = re.compile(r"\b(?:[Bb]earer|Basic) (?P<value>[\w.~+/-]{7,}[\w+/]=*)")
 _URL_TOKEN = re.compile(r"://(?P<value>[\w-]{20,}+):?@")
 _JWT = re.compile(r"(?<![\w-])(?P<value>eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++)*+)")
+# As in the CSV file that AWS hands out.
+_AWS_PAIR = re.compile(r"(?:AKIA|ASIA)[A-Z2-7]{16}\W{1,4}(?P<value>[A-Za-z0-9+/]{40})")
 # A line of a PEM block, for an excerpt that begins inside one.
 _PEM_LINE = re.compile(
     r"""^[ \t"']*+(?=.{0,63}[A-Z])(?=.{0,63}[a-z])(?P<value>[A-Za-z0-9+/]{64})(?=[\\"'\r]|$)""",
     re.MULTILINE,
 )
+_RULES = (_AUTHORIZATION, _COOKIE, _SCHEME, URL_PASSWORD, _URL_TOKEN, _JWT, _AWS_PAIR, _PEM_LINE)
 
 
 def find_generic(text: str, *, in_code: bool) -> Iterator[Secret]:
     """With `in_code`, only what reads as a literal credential counts."""
     yield from find_assigned(text, in_code=in_code)
-    for rule in (_AUTHORIZATION, _COOKIE, _SCHEME, URL_PASSWORD, _URL_TOKEN, _JWT, _PEM_LINE):
+    for rule in _RULES:
         for found in rule.finditer(text):
             value = found["value"]
             if in_code:
