@@ -20,6 +20,8 @@ _IDENTIFYING = (
     "source",
     "release",
     "environment",
+    "id",
+    "debug_id",
 )
 
 
