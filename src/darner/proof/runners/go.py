@@ -12,7 +12,7 @@ from darner.proof.runners.observation import Observation, Outcome, TestResult
 from darner.records.tree import Tree, decode
 
 _OUTCOMES = {"pass": Outcome.PASSED, "fail": Outcome.FAILED, "skip": Outcome.SKIPPED}
-_UNBUILT = re.compile(r"^FAIL\t(\S+) \[(?:build|setup) failed\]", re.MULTILINE)
+_UNBUILT = re.compile(r"FAIL\t(\S+) \[(?:build|setup) failed\]")
 _CRASH = re.compile(r"^(?:panic|fatal error): ", re.MULTILINE)
 _MODULE = re.compile(r'^module[ \t]+"?([^\s"]+)', re.MULTILINE)
 _FUNCTION = re.compile(r"^func ((?:Test|Example|Fuzz|Benchmark)\w*)\(", re.MULTILINE)
@@ -26,6 +26,10 @@ class _Event(msgspec.Struct, rename="pascal"):
     test: str = ""
     output: str = ""
 
+    @property
+    def text(self) -> str:
+        return "" if _PROGRESS.match(self.output) else self.output
+
 
 @dataclass
 class _Run:
@@ -35,34 +39,32 @@ class _Run:
     lines: list[str] = field(default_factory=list)
 
 
-def read_go_test(output: str, *, root: str, tree: Tree) -> Observation:
+def read_go_test(report: bytes, output: str, *, root: str, tree: Tree) -> Observation:
+    """`report` is go's stdout. `output` has that too, and the compiler's errors."""
     packages: dict[str, dict[str, _Run]] = defaultdict(lambda: defaultdict(_Run))
-    shown, loose = [], []
-    for event in _events(output):
-        text = "" if _PROGRESS.match(event.output) else event.output
-        shown.append(text)
-        if not event.package:
-            loose.append(text)
-            continue
-        run = packages[event.package][event.test]
-        run.lines.append(text)
-        # With -count, or after a test printed a verdict of its own, a failure stands.
-        if event.action in _OUTCOMES and run.outcome is not Outcome.FAILED:
-            run.outcome = _OUTCOMES[event.action]
-    text = "".join(shown)
+    unbuilt: dict[str, None] = {}
+    for event in _events(decode(report)):
+        if not event.test and (failure := _UNBUILT.match(event.output)):
+            unbuilt[failure[1]] = None
+        if event.package:
+            run = packages[event.package][event.test]
+            run.lines.append(event.text)
+            # With -count, or after a test printed a verdict of its own, a failure stands.
+            if event.action in _OUTCOMES and run.outcome is not Outcome.FAILED:
+                run.outcome = _OUTCOMES[event.action]
+    printed = list(_events(output))
+    build_errors = "".join(event.text for event in printed if not event.package)
     files = _TestFiles(tree, root)
-    unbuilt = dict.fromkeys(_UNBUILT.findall(text))
-    build_errors = "".join(loose)
     tests = [
         TestResult(file or package, file or None, Outcome.BROKEN, build_errors)
         for package in unbuilt
         for file in files.of(package) or [""]
     ]
-    complete = True
-    for package, runs in packages.items():
-        if package not in unbuilt:
-            tests += _results(package, runs, files.by_function(package))
-            complete &= not _died(runs)
+    ran = {package: runs for package, runs in packages.items() if package not in unbuilt}
+    for package, runs in ran.items():
+        tests += _results(package, runs, files.by_function(package))
+    text = "".join(event.text for event in printed)
+    complete = not any(map(_died, ran.values()))
     return Observation("go test", tuple(tests), (), False, text, complete)
 
 
@@ -71,7 +73,7 @@ def _events(output: str) -> Iterator[_Event]:
     for line in output.removesuffix("\n").split("\n"):
         try:
             yield decoder.decode(line)
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
             yield _Event("output", output=f"{line}\n")
 
 

@@ -17,7 +17,7 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class TestResult:
-    """`id` is unique in a run and the same in the next. `file` is a tree path, where known.
+    """`id` is unique in a run, and as stable as the test's name. `file` is a tree path, if known.
 
     A file that could not be loaded is one `broken` result, whose `id` is its path.
     """

@@ -21,8 +21,8 @@ def observe(result: CommandResult, *, root: str, tree: Tree) -> Observation:
     """`tree` is the one that the command ran in, patch included, and `root` its folder there."""
     output = _COLOUR.sub("", result.output)
     seen = read_reports(result.reports, output)
-    if "go-test" in result.reports:
-        go = read_go_test(output, root=root, tree=tree)
+    if (events := result.reports.get("go-test.jsonl")) is not None:
+        go = read_go_test(events, output, root=root, tree=tree)
         seen = replace(
             go,
             runner=seen.runner or go.runner,

@@ -30,7 +30,9 @@ class _Test(_Record):
 
 
 class _Watching(_Record):
-    """A witness started in some process."""
+    """A witness started. `misses` is the message of an error that it does not always see."""
+
+    misses: str | None = None
 
 
 class _Blind(_Record):
@@ -52,7 +54,10 @@ def read_reports(reports: Mapping[str, bytes], output: str) -> Observation:
     ]
     starts = [record for record in records if isinstance(record, _Start)]
     ends = [record.complete for record in records if isinstance(record, _End)]
-    kinds = set(map(type, records))
+    sightings = tuple(_sighting(record) for record in records if isinstance(record, _Sighting))
+    witnesses = [record for record in records if isinstance(record, _Watching)]
+    unseen = {each.misses for each in witnesses} - {each.raised.message for each in sightings}
+    blind = _Blind() in records or any(message and message in output for message in unseen)
     return Observation(
         runner=starts[0].runner if starts else None,
         tests=tuple(
@@ -60,8 +65,8 @@ def read_reports(reports: Mapping[str, bytes], output: str) -> Observation:
             for record in records
             if isinstance(record, _Test) and starts
         ),
-        sightings=tuple(_sighting(record) for record in records if isinstance(record, _Sighting)),
-        watched=_Watching in kinds and _Blind not in kinds and all(s.watched for s in starts),
+        sightings=sightings,
+        watched=bool(witnesses) and not blind and all(start.watched for start in starts),
         output=output,
         complete=len(ends) == len(starts) and all(ends),
     )

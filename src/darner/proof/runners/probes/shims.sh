@@ -34,9 +34,11 @@ if darner_shims=$(mktemp -d); then
         shift
         [ "$word" = -failfast ] || set -- "$@" "$word"
       done
-      set -- test -json "$@"
-      echo started >"$DARNER_REPORTS/go-test"
-      export DARNER_RUNNER=go
+      # The events also go to a report, since long output is cut.
+      status=$(mktemp)
+      { DARNER_RUNNER=go "$real" test -json "$@"; echo $? >"$status"; } |
+        tee -a "$DARNER_REPORTS/go-test.jsonl"
+      exit "$(cat "$status")"
     fi' go
 
   chmod -R u+x "$darner_shims"

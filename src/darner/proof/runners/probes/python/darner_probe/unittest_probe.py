@@ -109,7 +109,7 @@ class _Reporter:
             "stopTest": self._stop,
             "addError": self._fail,
             "addFailure": self._fail,
-            "addSubTest": lambda case, _, error: error and self._fail(case, error),
+            "addSubTest": lambda case, _, error: self._fail(case, error) if error else None,
             "addSuccess": lambda case: self._add(case, "passed"),
             "addSkip": lambda case, _: self._add(case, "skipped"),
             "addExpectedFailure": lambda case, _: self._add(case, "skipped"),

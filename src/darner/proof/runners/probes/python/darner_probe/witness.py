@@ -132,7 +132,7 @@ def _path(frame: Any) -> str | None:
 
 def _see(error: BaseException, frame: Any, traceback: Any) -> None:
     """Called in each frame that the error passes, from the raise outwards."""
-    passed = []
+    passed: list[tuple[Any, int]] = []
     while traceback:
         if traceback.tb_frame is not frame or passed:
             passed.append((traceback.tb_frame, traceback.tb_lineno))
