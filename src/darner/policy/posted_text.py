@@ -16,7 +16,7 @@ _HIDDEN = re.compile(
 # Each of these matches the empty place where a break goes.
 _REFERENCE = re.compile(
     r"(?<=[#!])(?=\d)|(?<=\bGH)(?=-\d)"
-    r"|(?:(?<=/issues/)|(?<=/pull/)|(?<=/pulls/)|(?<=/merge_requests/)|(?<=/work_items/))(?=\d)",
+    r"|(?:(?<=/issues/)|(?<=/pull/)|(?<=/pulls/)|(?<=_requests/)|(?<=/work_items/))(?=\d)",
     re.IGNORECASE,
 )
 _MENTION = re.compile(r"(?<=@)(?=\S)")

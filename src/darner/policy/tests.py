@@ -154,6 +154,11 @@ def _is_served(path: str, tree: Tree) -> bool:
 
 
 def _changes_code(change: Change) -> bool:
+    # Most changes add a line of code, which the hunks show without reading the whole file.
+    added = b"".join(line for hunk in change.hunks for line in hunk.added)
+    removed = b"".join(line for hunk in change.hunks for line in hunk.removed)
+    if len(code_lines(change.path, added)) > len(code_lines(change.path, removed)):
+        return True
     before, after = code_lines(change.path, change.before), code_lines(change.path, change.after)
     if not after:
         return False
