@@ -4,6 +4,7 @@
 """
 
 import json
+import os
 import resource
 import statistics
 import subprocess
@@ -94,6 +95,9 @@ def main() -> None:
     darner = str(Path(sys.executable).with_name("darner"))
     with tempfile.TemporaryDirectory() as folder:
         make_repository(folder)
+        # An installed darner has its bytecode, which a checkout may have been told not to write.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
         for stage in ("open", "queue"):
             command = [darner, "check", "workflows", "--repo", folder, "--stage", stage]
             report = subprocess.run([*command, "--json"], capture_output=True, check=False).stdout

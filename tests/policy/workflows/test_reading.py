@@ -60,6 +60,11 @@ def test_a_workflow_that_is_too_much_work_holds():
     assert "past the size" in judge(f"on: [{names}]\njobs: {{{jobs}}}").unreadable[MAIN].reason
 
 
+def test_what_every_job_inherits_counts_as_work_for_each():
+    main = workflow(top={"env": {"A": "a" * 500_000}}, **{f"j{n}": job() for n in range(50)})
+    assert "past the size" in judge(main).unreadable[MAIN].reason
+
+
 @pytest.mark.parametrize(("depth", "expected"), [(8, set()), (40, {"unread_action"})])
 def test_actions_that_multiply_are_read_once_and_only_so_deep(depth, expected):
     files = {f"a{n}/action.yml": composite(*[uses(f"./a{n + 1}")] * 30) for n in range(depth)}

@@ -1,25 +1,23 @@
 """The edits that clear a job's hold. Each piece of advice does so on its own."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from darner.policy.documents import Table
 from darner.policy.workflows.conditions import ACTION, LABEL, SENDER, read_condition
-from darner.policy.workflows.edits import Edit, Uneditable, replace_text, set_inside, set_value
+from darner.policy.workflows.edits import Edit, Uneditable, set_inside, set_value
 from darner.policy.workflows.expressions import Operation
 from darner.policy.workflows.facts import Facts, Stage
 from darner.policy.workflows.gates import any_event, can_be_gate
 from darner.policy.workflows.label_adders import Adder
-from darner.policy.workflows.model import Job, Site, Workflow, make_step
+from darner.policy.workflows.model import Job, Site, Workflow
 from darner.policy.workflows.privileges import (
-    HOSTED_RUNNER,
-    JOB_TOKEN,
     MAX_REASONS,
-    cache_inputs_to_turn_off,
 )
 from darner.policy.workflows.reasons import Privilege, Reason
+from darner.policy.workflows.removals import remove_all
 from darner.policy.workflows.triggers import Trigger, pushed_prefixes
 from darner.records.codes import Code
 
@@ -107,9 +105,13 @@ def advise(holding: Holding) -> tuple[Advice, ...]:
 def drop_privileges(holding: Holding) -> tuple[AdviceCode, list[Edit]]:
     if not (holding.is_whole and holding.job.workflow.on_github):
         raise Uneditable
-    writes = any(reason.code is Privilege.WRITE_TOKEN for reason in holding.privileges)
+    found = {reason.code for reason in holding.privileges}
+    # A job that hands its default token to a step probably writes with it.
+    writes = (
+        Privilege.WRITE_TOKEN in found or {Privilege.DEFAULT_TOKEN, Privilege.READS_SECRET} <= found
+    )
     code = AdviceCode.DROP_WRITE_ACCESS if writes else AdviceCode.DROP_PRIVILEGES
-    return code, _without(holding.privileges)
+    return code, remove_all(holding.privileges)
 
 
 def protect_label(holding: Holding) -> tuple[AdviceCode, list[Edit]]:
@@ -120,7 +122,7 @@ def protect_label(holding: Holding) -> tuple[AdviceCode, list[Edit]]:
     credentials = [reason for adder in adders for reason in adder.credentials]
     if any(reason.code is not Privilege.DEFAULT_TOKEN for reason in credentials):
         raise Uneditable
-    return AdviceCode.PROTECT_LABEL, _without(credentials)
+    return AdviceCode.PROTECT_LABEL, remove_all(credentials)
 
 
 def keep_off_fixes(holding: Holding) -> tuple[AdviceCode, list[Edit]]:
@@ -178,57 +180,6 @@ def _adders(holding: Holding, label: str) -> Sequence[Adder]:
     if len(adders := holding.adders_of(label)) >= MAX_REASONS:
         raise Uneditable
     return adders
-
-
-def _without(privileges: Iterable[Reason]) -> list[Edit]:
-    return [edit for reason in privileges for edit in _removal(reason)]
-
-
-def _removal(reason: Reason) -> list[Edit]:
-    match reason.code, reason.site:
-        case Privilege.DEFAULT_TOKEN, Site() as site:
-            return [set_value(site, {"contents": "read"})]
-        case Privilege.WRITE_TOKEN, Site() as site:
-            return _read_only(site)
-        case Privilege.OWN_RUNNER, Site() as site:
-            return [set_value(site, _only_runner(site))]
-        case Privilege.READS_SECRET, Site() as site if reason.detail == JOB_TOKEN:
-            return replace_text(site, JOB_TOKEN, "github.token")
-        case Privilege.SAVES_CACHE, Site() as site if reason.detail.startswith("actions/cache@"):
-            return replace_text(site, "actions/cache@", "actions/cache/restore@")
-        case Privilege.SETUP_CACHE, Site() as site:
-            return _cache_off(site)
-    raise Uneditable
-
-
-def _read_only(permissions: Site) -> list[Edit]:
-    if not isinstance(scopes := permissions.value, Table):
-        return [set_value(permissions, "read-all")]
-    writing = [name for name, level in scopes.items() if level not in ("read", "none")]
-    return set_inside(permissions, {n: "none" if n == "id-token" else "read" for n in writing})
-
-
-def _only_runner(runs_on: Site) -> str:
-    """The runner that `${{ matrix.NAME }}` stands for, where the matrix offers just one."""
-    found = re.fullmatch(r"\$\{\{ *matrix\.([\w-]+) *\}\}", str(runs_on.value))
-    match runs_on.table.get("strategy"):
-        case {"matrix": dict(matrix)} if found and "include" not in matrix:
-            match matrix.get(found[1]):
-                case [str(label)] if HOSTED_RUNNER.fullmatch(label):
-                    return label
-    raise Uneditable
-
-
-def _cache_off(site: Site) -> list[Edit]:
-    step = make_step(site.source, site.table)
-    given = site.table.get("with")
-    names = cache_inputs_to_turn_off(step)
-    if isinstance(given, Table) and any(key != key.lower() for key in given):
-        raise Uneditable
-    # For the other actions `cache` names a package manager, and they fail on `false`.
-    is_switch = step.action in ("actions/setup-go", "actions/setup-dotnet")
-    values: dict[str, object] = {n: False if is_switch or n != "cache" else "" for n in names}
-    return set_inside(site._replace(key="with"), values)
 
 
 def _leaving_out(push: Trigger, patterns: list[str]) -> dict[str, list[str]]:

@@ -19,7 +19,7 @@ _PLAIN_LINE = re.compile(r"(?!.*(?:: | #))(?:[a-z]+[.(]|\$\{\{)[ -~]*[^\s:]", re
 
 
 class Uneditable(Exception):
-    """The file is written in a way that a small edit could break."""
+    """No small edit is sure to do what was asked."""
 
 
 @dataclass(frozen=True, order=True)

@@ -106,6 +106,8 @@ class Workflows:
         ]
         self._spend(ITEM * sum(map(len, patterns)) // 10)
         self._spend(len(workflow.triggers) * sum(map(_work_to_judge, workflow.jobs)))
+        inherited = [source.root.get("env"), source.root.get("permissions")]
+        self._spend(len(repr(inherited)) * len(workflow.jobs))
         self.readable[source.path] = workflow
 
     def _load_what_steps_use(self, steps: list[Step]) -> None:
