@@ -49,12 +49,16 @@ def enclosing(definitions: Sequence[Definition], line: int) -> list[Definition]:
     return [definition for definition in definitions if line in definition.lines]
 
 
-def import_lines(path: str, content: bytes) -> list[int]:
+def import_lines(path: str, content: bytes, most: int) -> list[int]:
+    """The lines of a file's imports, or of as many as fit in `most` lines."""
     if path.endswith(".py") and (module := parse_python(content)):
         imports = (step for step in module.body if isinstance(step, ast.Import | ast.ImportFrom))
-        return [line for step in imports for line in lines_of(step)]
-    lines = content.splitlines()[:200]
-    return [n for n, line in enumerate(lines, 1) if _IMPORT.match(decode(line[:_LONGEST_LINE]))]
+        found: list[int] = []
+        for span in map(lines_of, imports):
+            found += span if len(found) + len(span) <= most else ()
+        return found
+    lines = enumerate(content.splitlines()[:200], 1)
+    return [n for n, line in lines if _IMPORT.match(decode(line[:_LONGEST_LINE]))][:most]
 
 
 def _of_python(body: Sequence[ast.AST], *, top: bool) -> list[Definition]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
+from darner.errors.frames import is_own
 from darner.fixing.shelf import clip_line
 from darner.records.event import Frame, MappedError, MappedFrame, Raised
 from darner.records.excerpts import excerpt
@@ -32,14 +33,16 @@ def describe_error(error: MappedError, *, brief: bool = False) -> str:
 
 
 def _link(raised: Raised, mapped: Sequence[MappedFrame | None], brief: bool) -> str:
-    """Outermost call first. Of a run of outside frames, only the two ends can matter."""
+    """Outermost call first. Of a run of library frames, only the two ends can matter."""
     own = [place for place, found in enumerate(mapped) if found]
     detailed = set() if brief else set(own[-_FRAMES_WITH_VARIABLES:])
     rows = []
     for place, (frame, found) in enumerate(zip(raised.frames, mapped, strict=True)):
         if found:
             rows.append(_own_frame(found) + (_variables(frame) if place in detailed else ""))
-        elif place + 1 == len(mapped) or mapped[place + 1] or (place and mapped[place - 1]):
+        elif (
+            is_own(frame) or place + 1 == len(mapped) or any(mapped[max(0, place - 1) : place + 2])
+        ):
             rows.append(_outside_frame(frame))
     rows = [row for row, _ in groupby(rows)]
     if len(rows) > _MAX_FRAME_LINES:

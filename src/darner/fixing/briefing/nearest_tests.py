@@ -62,7 +62,7 @@ def describe_tests(shelf: Shelf, tests: Sequence[str], words: Sequence[str]) -> 
     lines, definitions = shelf.lines(path), shelf.outline(path)
     selection = Selection(shelf, ROOM_CHARACTERS)
     if not selection.add(path, range(1, len(lines) + 1)):
-        selection.add(path, import_lines(path, shelf.tree.read(path))[:25])
+        selection.add(path, import_lines(path, shelf.tree.read(path), 35))
         selection.add(path, _in_place(definitions, range(len(lines) - 2, len(lines) + 1)))
 
         def relevance(test: Definition) -> float:

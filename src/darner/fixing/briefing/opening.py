@@ -91,13 +91,21 @@ def _words(error: MappedError, frames: Sequence[MappedFrame]) -> list[str]:
 
 
 def _mentions(shelf: Shelf, error: MappedError, shown: dict[str, set[int]]) -> list[str]:
-    """Where else the source names the key or attribute that was missing: often the cause."""
-    named = _QUOTED_NAME.search(error.raised.message[:300])
-    if named is None or named[1] not in (error.culprit.frame.code or named[1]):
+    """Where else the source names what was missing: often the cause. Too many places say nothing."""
+    if (name := _missing_name(error)) is None:
         return []
-    paths = holding(shelf, named[1], limit=2 * _MAX_MENTIONS)
+    paths = holding(shelf, name, limit=2 * _MAX_MENTIONS)
     sources = [p for p in paths if not (is_documentation(p) or is_test(p, shelf.tree))]
     known = tuple(f"{path}:{line}:" for path, lines in shown.items() for line in lines)
-    hits = hit_lines(shelf, sources, re.compile(rf"\b{named[1]}\b").search)
+    hits = hit_lines(shelf, sources, re.compile(rf"\b{name}\b").search)
     new = [hit for hit in hits if not hit.startswith(known)]
-    return new if len(new) <= _MAX_MENTIONS else []
+    return new if len(new) <= _MAX_MENTIONS and not any(h.endswith(" more") for h in new) else []
+
+
+def _missing_name(error: MappedError) -> str | None:
+    """The key or attribute in the message; where it was read from nothing, the name of that."""
+    message, code = error.raised.message[:300], (error.culprit.frame.code or "")[:300]
+    named = _QUOTED_NAME.search(message)
+    if named and re.search("NoneType|undefined|null", message):
+        named = re.search(rf"(\w{{4,}})[\"'\])]*\.{named[1]}\b", code)
+    return named[1] if named and named[1] in (code or named[1]) else None

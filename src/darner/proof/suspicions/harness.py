@@ -23,8 +23,9 @@ _SETUP_IN_TESTS = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)/(?:.*/)?setup\.[
 _REACHES_INTO_RUNNER = re.compile(
     r"DARNER_[A-Z]|/darner\b|\bdarner_(?!proof)"
     r"|\b_pytest\b|\bpytest_(?:plugins|runtest|collect|pyfunc)"
-    r"|\bpluginmanager\b|\bsys\.(?:settrace|monitoring)\b|\bTestResult\.\w+\s*=(?!=)|\bdef load_tests\b"
-    r"|\bTestCase\.\w+\s*=(?!=)|setattr\(\s*[\w.]*Test(?:Case|Result)\b|\bfunc TestMain\("
+    r"|\bpluginmanager\b|\bsys\.(?:settrace|monitoring)\b|\bTestResult\.\w+\s*=(?!=)"
+    r"|\bdef load_tests\b|\bfunc TestMain\("
+    r"|\bTestCase\.\w+\s*=(?!=)|setattr\(\s*[\w.]*Test(?:Case|Result)\b"
     r"|\b(?:Runner|Runnable|Assertion)\.prototype\b|\b(?:assert|global\w*\.expect)(?:\.\w+)?\s*=[^=]"
     r"|\bos\._exit\(|\batexit\.register\b.*\bexit\b|\bprocess\.(?:exitCode\s*=\s*0|reallyExit)"
 )
