@@ -51,11 +51,11 @@ def is_test(path: str, tree: Tree, changed: Collection[str] = ()) -> bool:
         return False
     if language == "go":
         return name.endswith("_test.go")
-    if _has_test_name(name) or _is_twin(path, changed):
+    if _has_test_name(name):
         return True
     inside = _inside_test_folder(folders)
     if inside is None or _HELPER_FOLDERS.intersection(inside) or _has_support_name(path):
-        return False
+        return _is_twin(path, changed)
     return not _is_served(path, tree)
 
 
