@@ -88,5 +88,5 @@ def test_a_name_wins_over_the_path():
 
 
 def test_an_unknown_name_lists_the_known_ones():
-    with pytest.raises(Problem, match="no resource named mail. Choose from api, web"):
+    with pytest.raises(Problem, match=r"no resource named mail\. Choose from api, web"):
         choose("a.py", name="mail")

@@ -42,7 +42,13 @@ def test_the_package_manager_is_the_one_that_the_repository_uses(files, pinned, 
 
 
 def test_a_package_without_dependencies_needs_no_set_up():
-    assert detect(name="a").setup == ()
+    assert detect(scripts={"test": "node --test"}).setup == ()
+
+
+def test_without_tests_unlocked_tools_are_installed_only_for_code_that_needs_them():
+    tools = {"devDependencies": {"eslint": "9"}, "scripts": {"lint": "eslint"}}
+    assert (detect(**tools).setup, detect(**tools).lint) == ((), ())
+    assert detect({"tsconfig.json": "{}"}, **tools).setup == ("npm install",)
 
 
 @pytest.mark.parametrize(
@@ -97,4 +103,4 @@ def test_without_a_script_the_runner_is_called_directly():
     ],
 )
 def test_the_lint_script_runs_when_it_is_installed_and_only_reads(script, installed, lint):
-    assert detect(scripts={"lint": script}, devDependencies=installed).lint == lint
+    assert detect(scripts={"lint": script, "test": "ava"}, devDependencies=installed).lint == lint

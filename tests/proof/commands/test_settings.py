@@ -44,6 +44,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         ("test = 3", "test must be a command or a list"),
         ('setup = ["a", ["b"]]', "setup must be a command or a list"),
         ('test = "a\\u0000"', "test must be a command"),
+        ('test = "npm\xa0test"', "test has a no-break space"),
         ("env.PORT = 80", "env.PORT must be text. Put the value in quotes."),
         ('env = ["A=b"]', "env must be a table"),
         ('env."A B" = "c"', "env.A B is not a variable's name"),

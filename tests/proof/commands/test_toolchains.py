@@ -71,7 +71,8 @@ PROJECTS = {
     "pnpm": (PNPM_WORKSPACE | node("apps/shop/"), ("pnpm-lock.yaml", "npx --yes pnpm@9 install")),
     "Yarn 1": (node(), ("yarn.lock", "npx --yes yarn@1 install")),
     "Yarn 4": (
-        node(packageManager="yarn@4.5.3", scripts={"test": "uvu test && npm audit"}),
+        node(packageManager="yarn@4.5.3", scripts={"test": "uvu test && npm audit"})
+        | {".yarnrc.yml": "pnpEnableEsmLoader: true"},
         ("yarn.lock", "npx --yes @yarnpkg/cli-dist@4.5.3 install --no-immutable"),
     ),
     "Go": (

@@ -3,9 +3,9 @@
 import re
 
 from darner.policy.languages import language_of
-from darner.proof.commands.folder import Folder
+from darner.proof.commands.folder import Folder, table
 from darner.proof.commands.found import Found
-from darner.proof.commands.node_project import NodeProject
+from darner.proof.commands.node_project import LOCK_FILES, NodeProject
 from darner.proof.commands.shell import in_folder
 
 _TEST_FILE = re.compile(r"(?:^|[/._-])(?:tests?|specs?)[/._-]")
@@ -33,6 +33,8 @@ def detect(folder: Folder) -> Found:
     project = NodeProject(folder)
     packages = {*project.dependencies, *project.top.dependencies}
     test = _test_command(project)
+    if not test and not _needs_packages(project):
+        return Found()
     script = project.scripts.get("lint", "")
     lints = script and packages & _LINTERS and not re.search(r"--(fix|write|apply)\b", script)
     return Found(
@@ -40,6 +42,16 @@ def detect(folder: Folder) -> Found:
         test=(test,) if test else (),
         lint=(f"{project.manager.name} run lint",) if lints else (),
         packages=packages,
+    )
+
+
+def _needs_packages(project: NodeProject) -> bool:
+    """Plain JavaScript with no dependencies runs as it is. Its tools, unless they are locked,
+    are slow to install and may no longer work together."""
+    return bool(
+        table(project.manifest, "dependencies")
+        or project.top.member_globs
+        or project.folder.has(*LOCK_FILES, "tsconfig.json", "babel.config.js", ".babelrc")
     )
 
 

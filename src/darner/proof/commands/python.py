@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shlex
+from functools import cache
 
 from darner.proof.commands.folder import Folder, aside_folder, in_test_folder
 from darner.proof.commands.found import Found
@@ -49,30 +50,27 @@ def _lint_commands(project: PythonProject, packages: set[str]) -> tuple[str, ...
 
 def _test_files(folder: Folder) -> tuple[list[str], set[str]]:
     """The project's own test files, and the folders whose tests belong to something else."""
-    own, foreign = [], set()
-    owners: dict[str, str | None] = {"": None}
 
-    def owner(name: str) -> str | None:
-        if name not in owners:
-            nested = not in_test_folder(name + "/") and is_project(folder.enter(name))
-            owners[name] = owner(name.rpartition("/")[0]) or (name if nested else None)
-        return owners[name]
+    @cache
+    def foreign(place: str) -> str | None:
+        """The outermost such folder on the way to this one."""
+        if not place:
+            return None
+        return foreign(place.rpartition("/")[0]) or (place if _is_foreign(folder, place) else None)
 
-    for name in [name for name in folder.files if "test" in name and name.endswith(".py")]:
-        if _TEST_FILE.fullmatch(name.rpartition("/")[2]):
-            if other := _not_its_code(folder, name) or owner(name.rpartition("/")[0]):
-                foreign.add(other)
-            else:
-                own.append(name)
-    return own, foreign
+    names = [name.rpartition("/") for name in folder.files if "test" in name]
+    tests = [(place, slash + name) for place, slash, name in names if _TEST_FILE.fullmatch(name)]
+    own = [place + name for place, name in tests if not foreign(place)]
+    return own, {other for place, _ in tests if (other := foreign(place))}
 
 
-def _not_its_code(folder: Folder, name: str) -> str | None:
-    """A subpackage or a Django app may well be called `docs` or `templates`."""
-    aside = aside_folder(name)
-    if not aside or in_test_folder(aside):
-        return None
-    return None if folder.has(f"{aside}/../__init__.py", f"{aside}/apps.py") else aside
+def _is_foreign(folder: Folder, place: str) -> bool:
+    if in_test_folder(place + "/"):
+        return False
+    if aside_folder(place + "/") == place:
+        # A subpackage or a Django app may well be called `docs` or `templates`.
+        return not folder.has(f"{place}/../__init__.py", f"{place}/apps.py")
+    return is_project(folder.enter(place))
 
 
 def _test_command(

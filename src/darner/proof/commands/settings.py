@@ -115,6 +115,8 @@ def _commands(key: str, value: Any) -> tuple[str, ...]:
     commands = value if isinstance(value, list) else [value]
     if not all(map(_is_text, commands)):
         raise _wrong(key, "must be a command or a list of commands", "Put each in quotes.")
+    if any("\xa0" in command for command in commands):
+        raise _wrong(key, "has a no-break space", "Type a plain space in its place.")
     return tuple(filter(None, (command.strip() for command in commands)))
 
 
