@@ -237,7 +237,7 @@ def test_a_conftest_that_forces_a_pass_proves_nothing(judge, when):
 
 def test_a_new_fixture_goes_in_with_the_test(judge):
     changes = {
-        "tests/conftest.py": "from pytest import fixture\n@fixture\ndef bare(): return {'price': 3}",
+        "tests/conftest.py": "import pytest\n@pytest.fixture\ndef bare(): return {'price': 3}",
         TEST: f"{TESTS}\n\ndef test_bare(bare):\n    assert total([bare]) == 3\n",
     }
     verdict = judge(changes, resource=PYTEST)

@@ -91,7 +91,7 @@ def _words(error: MappedError, frames: Sequence[MappedFrame]) -> list[str]:
 
 
 def _mentions(shelf: Shelf, error: MappedError, shown: dict[str, set[int]]) -> list[str]:
-    """Where else the source names what was missing: often the cause. Too many places say nothing."""
+    """Where else the source names what was missing, if in few places: often the cause."""
     if (name := _missing_name(error)) is None:
         return []
     paths = holding(shelf, name, limit=2 * _MAX_MENTIONS)

@@ -1,0 +1,67 @@
+"""darner's own time in a warm `darner fix`, and how fast `darner --help` answers.
+
+    python benchmarks/own_time.py [FILES]
+
+The model is on loopback and answers at once. The repository's commands are tiny, and their time
+is counted as darner's, so each figure is an upper bound.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from tests.kit import till
+from tests.kit.command import DARNER
+from tests.kit.model_server import model_server
+from tests.kit.repos import diff_of, make_repo
+
+REPEATS = 7
+
+
+def answer(request):
+    is_fixer = any(tool["function"]["name"] == "submit" for tool in request["tools"])
+    return {
+        "tool_calls": [till.submit(till.TEST_EDIT, till.FIX_EDIT) if is_fixer else till.report()]
+    }
+
+
+def filler(count):
+    body = "".join(f"def step_{n}(value):\n    return value + {n}\n\n\n" for n in range(100))
+    return {f"parts/p{n // 50}/module_{n}.py": f"# Part {n}\n{body}" for n in range(count)}
+
+
+def seconds(*arguments, stdin=""):
+    times = []
+    # Python keeps compiled code on a user's machine.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    for _ in range(1 + REPEATS):
+        start = time.perf_counter()
+        subprocess.run(
+            [DARNER, *arguments], input=stdin, text=True, capture_output=True, check=True, env=env
+        )
+        times.append(time.perf_counter() - start)
+    return median(times[1:])
+
+
+def main():
+    count = int(sys.argv[1]) if sys.argv[1:] else 5000
+    with tempfile.TemporaryDirectory() as folder, model_server(answer) as server:
+        repo = make_repo(Path(folder), till.FILES | filler(count))
+        where = ("--repo", folder, "--test", till.UNITTEST.test[0])
+        print(f"--help  {seconds('--help'):.2f} s")
+        print(
+            f"prove   {seconds('prove', '-', *where, stdin=diff_of(repo, till.GOOD_PATCH)):.2f} s"
+        )
+        print(
+            f"fix     {seconds('fix', '-', *where, '--model-url', server.url, stdin=till.TRACEBACK):.2f} s"
+        )
+
+
+if __name__ == "__main__":
+    main()
