@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from darner.records.problem import Problem
-from darner.sandbox.engine import HOSTNAME, Box, Mount, Tools, is_root, sandbox_user
+from darner.sandbox.engine import HIDDEN, HOSTNAME, Box, Mount, Tools, is_root, sandbox_user
 from darner.sandbox.files import hand_over, write_folder
 from darner.sandbox.interface import WORK, Environment
 from darner.sandbox.tasks import in_thread
@@ -22,9 +22,6 @@ _ETC = (
     *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies"),
     *("pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf"),
 )
-
-# npm keeps registry tokens in the first two, and people keep checkouts in the others.
-_PRIVATE = ("/usr/etc", "/usr/local/etc", "/usr/src", "/usr/local/src", "/usr/local/var")
 
 _STAGED_PROGRAM = "/tmp/bwrap"
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
@@ -92,7 +89,7 @@ class Bubblewrap:
                 yield "--ro-bind", str(path), str(path)
         for name in _ETC:
             yield "--ro-bind-try", f"/etc/{name}", f"/etc/{name}"
-        private = {path.resolve() for path in (*map(Path, _PRIVATE), Path.home(), self.folder)}
+        private = {path.resolve() for path in (*map(Path, HIDDEN), Path.home(), self.folder)}
         for path in private:
             outermost = private.isdisjoint(path.parents)
             if outermost and Path("/usr") in path.parents and path.is_dir():
@@ -105,8 +102,9 @@ class Bubblewrap:
             yield *(("--size", str(size)) if "--size" in self.options else ()), "--tmpfs", target
         for mount in box.overlays:
             yield "--overlay-src", str(mount.source), "--tmp-overlay", mount.target
+        shown = tuple(f"{folder}/" for folder in (*_SYSTEM, *(f"/etc/{name}" for name in _ETC)))
         for mount in box.mounts:
-            if not Path(mount.target).is_relative_to("/usr"):
+            if not f"{mount.target}/".startswith(shown):
                 yield "--bind" if mount.writable else "--ro-bind", str(mount.source), mount.target
 
 

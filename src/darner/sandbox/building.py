@@ -40,6 +40,7 @@ class Build:
     ) -> tuple[CommandResult, ...]:
         settings = await in_thread(read_index_settings, os.environ)
         mounts = [*await in_thread(self._lay_out, tree, settings), *settings.mounts]
+        allowance = sum((await in_thread(self._sizes)).values()) + self.limits.disk_mb * MB
         proxy = Proxy(network, settings.indexes, settings.upstreams, resolver)
         online = network.enabled and bool(self.environment.setup)
         variables = {
@@ -60,11 +61,10 @@ class Build:
             await self._provide_runtimes(shell)
             if online and await shell.chore(bridge.START):
                 proxy.notes.append(bridge.MISSING)
-            at_start = await in_thread(self._sizes)
             results = await self._run_commands(shell)
         if results and results[-1].exit_code != 0:
             return _with_notes(results, proxy.notes)
-        if await in_thread(self._keep, settings, sum(at_start.values()) + self.limits.disk_mb * MB):
+        if await in_thread(self._keep, settings, allowance):
             return results
         return (*results[:-1], replace(results[-1], exit_code=None, limit="disk"))
 

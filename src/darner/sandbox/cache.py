@@ -71,7 +71,8 @@ class Cache:
     @contextmanager
     def _claim(self, folder: Path, *, shared: bool) -> Iterator[bool]:
         self.create()
-        folder.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            folder.mkdir(parents=True)
         with _lock(folder, shared=shared) as locked:
             yield locked
 

@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import os
+import resource
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,7 @@ from darner.sandbox.scripts import PROXY_VARIABLES
 from darner.sandbox.tasks import to_the_end
 
 _ANSWER_SECONDS = 30
+_MAX_ULIMIT = 2**15
 _ROOTLESS = {"podman": "{{.Host.Security.Rootless}}", "docker": "{{.SecurityOptions}}"}
 
 
@@ -64,6 +66,13 @@ class Containers:
     def _own_options(self) -> Iterator[str]:
         if self.name == "podman":
             yield from ("--read-only-tmpfs=false", "--image-volume=ignore")
+            # Podman's defaults lie above what root may have on some machines.
+            for name, kind in (
+                ("nofile", resource.RLIMIT_NOFILE),
+                ("nproc", resource.RLIMIT_NPROC),
+            ):
+                hard = resource.getrlimit(kind)[1]
+                yield f"--ulimit={name}={hard if 0 < hard < _MAX_ULIMIT else _MAX_ULIMIT}"
             if self.rootless:
                 yield "--userns=keep-id"
         # Rootless Docker maps the host's user to root, and no other user can write its folders.

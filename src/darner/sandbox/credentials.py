@@ -18,20 +18,12 @@ _SHORTEST_HIDDEN = 4
 class Credentials:
     def __init__(self) -> None:
         self._secrets: set[bytes] = set()
-        self._in_context: set[bytes] = set()
 
     def add(self, secret: str, user: str = "") -> None:
-        """Also covers the forms that tools write it in: in an address, a header or a setting."""
+        """Also covers the forms that tools write it in: in an address or a header."""
         if not secret:
             return
-        for form in map(os.fsencode, {secret, quote(secret, safe="")}):
-            self._secrets.add(form)
-            self._in_context.add(b":%s@" % form)
-            self._in_context.update(
-                name + sign + form
-                for name in (b"password", b"PASSWORD", b"Token", b"_auth")
-                for sign in (b"=", b" ", b' = "', b': "')
-            )
+        self._secrets.update(map(os.fsencode, (secret, quote(secret, safe=""))))
         if user:
             self._secrets.add(b64encode(os.fsencode(f"{user}:{secret}")))
 
@@ -43,13 +35,13 @@ class Credentials:
             self.add(unquote(secret), unquote(user))
 
     def hide(self, output: bytes) -> bytes:
-        for secret in _longest_first(self._secrets, _SHORTEST_HIDDEN, self._in_context):
+        for secret in self._forms(_SHORTEST_HIDDEN):
             output = output.replace(secret, _blank(secret))
         return output
 
     def erase_from(self, files: Iterable[Path]) -> None:
         """Overwrites in place, at the same length, so that a binary file stays sound."""
-        secrets = _longest_first(self._secrets, _DISTINCTIVE_LENGTH, self._in_context)
+        secrets = self._forms(_DISTINCTIVE_LENGTH)
         for path in files if secrets else ():
             with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as content:
                 for secret in secrets:
@@ -58,11 +50,10 @@ class Credentials:
                         content[start : start + len(secret)] = _blank(secret)
                         start += len(secret)
 
-
-def _longest_first(secrets: set[bytes], shortest: int, in_context: set[bytes]) -> list[bytes]:
-    bare = {secret for secret in secrets if len(secret) >= shortest}
-    rest = {form for form in in_context if not any(secret in form for secret in bare)}
-    return sorted(bare | rest, key=len, reverse=True)
+    def _forms(self, shortest: int) -> list[bytes]:
+        """The longest come first. A short secret is looked for only as an address's password."""
+        forms = (one if len(one) >= shortest else b":%s@" % one for one in self._secrets)
+        return sorted(forms, key=len, reverse=True)
 
 
 def _blank(secret: bytes) -> bytes:

@@ -15,6 +15,9 @@ BUILD_CACHE = "/cache"
 OWN = "/.darner"
 """Holds what darner itself needs inside."""
 
+HIDDEN = ("/usr/etc", "/usr/local/etc", "/usr/src", "/usr/local/src", "/usr/local/var")
+"""npm keeps registry tokens in the first two, and people keep checkouts in the others."""
+
 HOSTNAME = "sandbox"
 MB = 2**20
 
@@ -87,8 +90,8 @@ def sandbox_user() -> tuple[int, int]:
 
 def shown_at(path: Path) -> str:
     """Where a host path appears inside: in the same place, unless the sandbox uses that."""
-    taken = any(path.is_relative_to(f) for f in (WORK, FILES, ENV, HOME, BUILD_CACHE, "/tmp"))
-    return f"{OWN}/host{path}" if taken else str(path)
+    taken = (WORK, FILES, ENV, HOME, BUILD_CACHE, "/tmp", *HIDDEN)
+    return f"{OWN}/host{path}" if any(map(path.is_relative_to, taken)) else str(path)
 
 
 def holds_home(folder: Path) -> bool:

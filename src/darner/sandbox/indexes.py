@@ -1,6 +1,5 @@
 """The host's index, proxy and CA settings, as set-up gets them. No other setting is passed on."""
 
-import netrc
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -79,7 +78,7 @@ class IndexSettings:
             self.credentials.add(value)
             return value
         self.credentials.add_from_addresses(value)
-        for url in _URL.findall(f"https:{name}" if name.startswith("//") else value):
+        for url in _URL.findall(value):
             with suppress(ValueError):
                 parts = urlsplit(url)
                 port = parts.port or (443 if parts.scheme == "https" else 80)
@@ -126,7 +125,7 @@ def read_index_settings(environ: Mapping[str, str], system: Path = Path("/")) ->
         # pnpm would otherwise keep its store in the tree.
         ".config/pnpm/rc": f"store-dir={HOME}/.pnpm-store\n",
     }
-    settings.files[".netrc"] = _index_logins(host.netrc, settings)
+    settings.files[".netrc"] = _index_logins(host.netrc(), settings)
     return settings
 
 
@@ -158,19 +157,14 @@ def _uv_from_pip(variables: Mapping[str, str]) -> dict[str, Any]:
 
 def _yarn_from_npm(npm: Mapping[str, str]) -> dict[str, Any]:
     """Yarn 2 and later do not read .npmrc."""
-    names = {"registry": "npmRegistryServer"}
-    return {names[key]: value for key, value in npm.items() if key in names}
+    return {"npmRegistryServer": npm["registry"]} if "registry" in npm else {}
 
 
-def _index_logins(path: Path, settings: IndexSettings) -> str:
+def _index_logins(logins: Mapping[str, Mapping[str, str]], settings: IndexSettings) -> str:
     """The .netrc entries of the indexes. The others open things that set-up has no business in."""
-    try:
-        logins = netrc.netrc(path).hosts
-    except (OSError, ValueError, netrc.NetrcParseError):
-        return ""
     lines = []
     for host in sorted({index.host for index in settings.indexes} & logins.keys()):
-        user, _, password = logins[host]
-        settings.credentials.add(password or "", user)
+        user, password = (logins[host].get(key, '""') for key in ("login", "password"))
+        settings.credentials.add(password.strip('"'), user.strip('"'))
         lines.append(f"machine {host} login {user} password {password}\n")
     return "".join(lines)

@@ -1,6 +1,7 @@
 """The sandbox itself: an environment is built once, and each job is a layer over it."""
 
 import hashlib
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -73,5 +74,5 @@ def _key(tree: Tree, environment: Environment, tools: Tools) -> str:
 def _as_sandbox_error() -> Iterator[None]:
     try:
         yield
-    except OSError as error:
+    except (OSError, subprocess.SubprocessError) as error:
         raise SandboxError(f"The sandbox could not use its files: {error}") from error

@@ -45,11 +45,11 @@ class Capture:
 
 
 def read_reports(archive: bytes) -> dict[str, bytes]:
-    """The plain files of a tar archive, as far as it is whole. Nothing touches the disk."""
+    """The plain files of tar archives, as far as they are whole. Nothing touches the disk."""
     reports = {}
     with (
         suppress(tarfile.TarError, ValueError, RecursionError),
-        tarfile.open(fileobj=BytesIO(archive), mode="r:") as tar,
+        tarfile.open(fileobj=BytesIO(archive), mode="r:", ignore_zeros=True) as tar,
     ):
         for _, member in zip(range(MAX_REPORTS), tar, strict=False):
             name = member.name.removeprefix("./")

@@ -71,6 +71,7 @@ ulimit -c 0
 read _ _ _mapped </proc/self/uid_map
 [ "$_mapped" = 4294967295 ] || ulimit -u {box.process_cap} || ulimit -p {box.process_cap}
 echo 1000 >/proc/self/oom_score_adj
+printf '[safe]\\ndirectory = {WORK}\\n' >{HOME}/.gitconfig
 _shell=$(command -v bash || echo /bin/sh) _detach=$(command -v setsid) _system=$PATH
 for _bin in /usr/lib/postgresql/*/bin; do [ -d "$_bin" ] && PATH=$_bin:$PATH; done
 export PATH={quote(":".join(path))}:$PATH
@@ -95,16 +96,16 @@ def command(text: str, root: str, number: int) -> str:
     reports = f"{_STATE}/reports/{number}"
     return f"""(
 PATH=$_system mkdir -p {reports} && cd {quote(f"{WORK}/{root}")} &&
-{REPORTS_VARIABLE}={reports} exec $_detach "$_shell" -c {quote(text)}
+{REPORTS_VARIABLE}={reports} exec $_detach "$_shell" -c "$_restore"{quote(text)}
 )"""
 
 
 def reports(number: int) -> str:
-    """Prints a command's reports as a tar archive, and removes them."""
+    """Prints a command's reports as tar archives, and removes them."""
     return f"""(
 PATH=$_system; cd {_STATE}/reports/{number} && set -- * .[!.]* || exit
 [ $# = 2 ] && [ ! -e "$1" ] && [ ! -e "$2" ] && exit
-find . -type f -size -{MAX_REPORT_BYTES + 1}c | tar -cf - -T -
+find . -type f -size -{MAX_REPORT_BYTES + 1}c -exec tar -cf - {{}} +
 rm -rf -- "$@"
 )"""
 
@@ -112,12 +113,11 @@ rm -rf -- "$@"
 def services(text: str, root: str, number: int) -> str:
     """Daemons get a file for their output, and the variables that `text` exports are kept."""
     log, state = f"{_STATE}.services.log", f"{_STATE}.services.sh"
-    save = f'[ -z "$BASH_VERSION" ] || set -o posix; export -p >{state}'
-    saving = f"trap {quote(save)} EXIT; {text}"
-    return f"""{command(saving, root, number)} >{log} 2>&1
+    save = f"unset PWD OLDPWD {REPORTS_VARIABLE}; export -p >{state}"
+    return f"""{command(f"trap {quote(save)} EXIT; {text}", root, number)} >{log} 2>&1
 _status=$?
 PATH=$_system cat {log}
-[ -f {state} ] && command . {state}
+[ -f {state} ] && _restore=". {state}; "
 (exit $_status)"""
 
 

@@ -18,7 +18,6 @@ class SettingsFiles:
         self._environ = environ
         self._system = system
         self.home = Path(environ.get("HOME") or Path.home())
-        self.netrc = self._named("NETRC", self.home / ".netrc")
         self._config = self._named("XDG_CONFIG_HOME", self.home / ".config")
         self._macos_config = self.home / "Library/Application Support"
 
@@ -74,6 +73,9 @@ class SettingsFiles:
         chosen = self._named("GOENV", self._config / "go/env")
         return self._merge(_parse_lines, self._macos_config / "go/env", chosen)
 
+    def netrc(self) -> dict[str, dict[str, str]]:
+        return self._merge(_parse_netrc, self._named("NETRC", self.home / ".netrc"))
+
     def _named(self, variable: str, usual: Path) -> Path:
         return Path(self._environ.get(variable) or usual)
 
@@ -106,6 +108,19 @@ def _parse_pip(text: str) -> dict[str, str]:
         if parser.has_section(section)
         for key, value in parser.items(section)
     }
+
+
+def _parse_netrc(text: str) -> dict[str, dict[str, str]]:
+    """Values keep their quotes. The standard library's reader fails on a byte-order mark."""
+    text = "\n".join(line for line in text.splitlines() if not line.lstrip().startswith("#"))
+    machines: dict[str, dict[str, str]] = {}
+    entry: dict[str, str] = {}
+    for key, value in re.findall(r'(machine|login|password)\s+("[^"\n]*"|\S+)|\S+', text):
+        if key == "machine":
+            entry = machines.setdefault(value.lower(), {})
+        elif key:
+            entry.setdefault(key, value)
+    return machines
 
 
 def _parse_lines(text: str) -> dict[str, str]:

@@ -44,7 +44,8 @@ class Shell:
         output, errors = Capture(), Capture()
         script = f"{{ {opening}\n}} 2>/dev/null\n{chores}"
         try:
-            status = await asyncio.wait_for(self._send(script, ":", output, errors), _START_SECONDS)
+            async with asyncio.timeout(_START_SECONDS):
+                status = await self._send(script, ":", output, errors)
         except TimeoutError:
             raise SandboxError("The sandbox did not start in time.") from None
         if status != 0:
@@ -79,8 +80,10 @@ class Shell:
         self.alive = status is not None
         seconds = time.monotonic() - started
         exit_code = _KILLED if status is None and not limit else status
-        reports = read_reports(self._hide(archive.head))
-        return CommandResult(command, exit_code, output.text(self._hide), seconds, limit, reports)
+        said, reports = await in_thread(
+            lambda: (output.text(self._hide), read_reports(self._hide(archive.head)))
+        )
+        return CommandResult(command, exit_code, said, seconds, limit, reports)
 
     async def _first_limit(
         self, sent: asyncio.Task[int | None], output: Capture, deadline: float
@@ -162,10 +165,10 @@ async def _stop(engine: Engine, box: Box, process: Process) -> None:
         with suppress(psutil.Error):
             if first := await in_thread(find_first_process, box.name):
                 first.kill()
-        await engine.destroy(box)
-        await asyncio.wait([ended], timeout=_STOP_SECONDS)
+                await asyncio.wait([ended], timeout=_STOP_SECONDS)
         with suppress(ProcessLookupError):
             process.kill()
+        await engine.destroy(box)
     await ended
 
 

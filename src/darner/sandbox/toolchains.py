@@ -63,7 +63,7 @@ class Toolchain:
 
     @property
     def folders(self) -> list[Path]:
-        if self.program.is_relative_to("/usr"):
+        if shown_at(self.program).startswith("/usr/"):
             return []
         if self.name == "go":
             return [self.prefix]
