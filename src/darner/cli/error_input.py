@@ -1,19 +1,22 @@
 """Reads the error that a command is given: a file, standard input or a Sentry issue's URL."""
 
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import typer
 
 from darner.cli.inputs import open_input
 from darner.cli.output import printable, warn
+from darner.errors.flaw import Flaw, Unreadable
 from darner.errors.frames import culprit
 from darner.errors.issues import Findings, Issue, gather
 from darner.errors.minified import missing_maps
 from darner.errors.reading import read_events
 from darner.records.event import Event
 from darner.records.problem import Problem
+from darner.sources.map_files import find_source_maps
 
 _LISTED = 30
 _TITLE_LENGTH = 160
@@ -51,8 +54,25 @@ def load_error(
 
 
 def read_findings(name: str, source_maps: Sequence[Path] = ()) -> Findings:
+    """Source maps are applied first, so that events are grouped by their real frames."""
+    restore = find_source_maps(source_maps).restore if source_maps else lambda event: event
+    return gather(restore(item) if isinstance(item, Event) else item for item in _read(name))
+
+
+def _read(name: str) -> Iterator[Event | Flaw]:
+    if name.lower().startswith(("https://", "http://")):
+        from darner.sources.sentry_issue import fetch_event, issue_address
+
+        address = issue_address(name, os.environ.get("SENTRY_URL"))
+        yield fetch_event(address, os.environ.get("SENTRY_AUTH_TOKEN", ""))
+        return
     with open_input(name) as stream:
-        return gather(read_events(stream))
+        try:
+            yield from read_events(stream)
+        except Unreadable as error:
+            raise Problem(
+                f"Cannot read {_called(name)}, {error}.", "Give a whole log, event or OTLP request."
+            ) from None
 
 
 def _has_trace(issue: Issue) -> bool:

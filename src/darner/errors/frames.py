@@ -49,6 +49,8 @@ _GO_LIBRARY = re.compile(
     r"|html|image|internal|io|iter|log|maps|math|mime|net|os|path|reflect|regexp|runtime|slices"
     r"|sort|strconv|strings|sync|syscall|testing|text|time|unicode)(?:/|$)"
 )
+# What runtimes call code that has no name of its own.
+_NAMELESS = re.compile(r"<.*>|\{.*\}|\?|exports|default|eval|func\d+|\d+|(?:global|module) code")
 
 
 @lru_cache(maxsize=4096)
@@ -66,6 +68,15 @@ def path_parts(frame: Frame) -> tuple[str, ...]:
     if frame.module and len(parts) == 1 and _JVM_FILE.search(frame.file):
         return (*frame.module.split(".")[:-1], *parts)
     return tuple(parts)
+
+
+def function_name(frame: Frame) -> str | None:
+    """The name as the source spells it: `total` for `Cart.total` or `Cart->total`."""
+    name = re.split(r"\.|::|->|#|\\", (frame.function or "")[-200:])[-1]
+    if _NAMELESS.fullmatch(name):
+        return None
+    name = re.sub(r"^lambda\$|\$\d+$|[/<?!]+$", "", name.rpartition(" ")[2])
+    return name if re.fullmatch(r"[\w$]+", name) else None
 
 
 def is_dependency(path: str) -> bool:

@@ -3,9 +3,8 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
 
-from darner.errors.frames import culprit, own_frames, path_parts
+from darner.errors.frames import culprit, function_name, own_frames, path_parts
 from darner.errors.messages import VALUE, normalise_message, short_type
 from darner.errors.minified import is_minified, without_hash
 from darner.records.event import Event, Frame, Raised
@@ -25,7 +24,11 @@ _GENERATED = re.compile(
 _JAVASCRIPT = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|html)$")
 _MINIFIED_NAME = re.compile(r"(?<![\w$'])[\w$]{1,2}(?![\w$'])")
 _RAISES_TEMPLATE = re.compile(r"raise [\w.]+\(f?[\"'][^\"'{]*\w+ ")
-_OVERFLOW = re.compile(r"maximum recursion depth|Maximum call stack|too much recursion|stack level")
+_OVERFLOW = re.compile(
+    r"RecursionError|StackOverflowError|SystemStackError|Maximum call stack|too much recursion"
+)
+# A parser's complaint depends on the input, and not on the bug.
+_BAD_JSON = re.compile(r"JSONDecodeError|JSON::ParserError|^SyntaxError .*JSON")
 _PLACEHOLDER = re.compile(r"\{\{ *([\w.]+) *\}\}")
 
 
@@ -59,25 +62,28 @@ def _default_parts(event: Event) -> list[str]:
     if not event.is_exception and event.source == "runtime":
         return ["message", normalise_message(event.template or event.message)]
     # One wrapper can hide several bugs, so causes in the application's own code count too.
-    causes = {"\0".join(_signature(link)) for link in event.chain[:-1] if own_frames(link)}
-    return [event.source, *_signature(event.last), *sorted(causes)]
+    # Their messages do not: the wrapper is often there because those vary.
+    causes = {"\0".join(_site(link)) for link in event.chain[:-1] if own_frames(link)}
+    return [event.source, *_site(event.last), _message(event.last), *sorted(causes)]
 
 
-def _signature(raised: Raised) -> Iterator[str]:
-    yield short_type(raised.type or "")
-    frames = own_frames(raised) or list(raised.frames)
+def _site(raised: Raised) -> list[str]:
+    """What was raised, and where."""
+    kind = short_type(raised.type or "")
+    frames = own_frames(raised) or raised.frames
     if not frames:
-        yield normalise_message(raised.message)
-    elif raised.type == "java.lang.StackOverflowError" or _OVERFLOW.search(raised.message[:80]):
+        return [kind]
+    if _is_overflow(raised):
         # A stack runs out at any point of the cycle.
         calls = Counter(f"{_file(frame)} {_function(frame)}" for frame in frames)
-        yield min(calls, key=lambda call: (calls[call] < 2, call))
-    elif is_minified(frames[-1]):
-        yield _file(frames[-1])
-        yield _MINIFIED_NAME.sub("", normalise_message(raised.message))
-    else:
-        yield from (_file(frames[-1]), _function(frames[-1]), _code(frames[-1]))
-        yield _message(raised, frames)
+        return [kind, min(calls, key=lambda call: (calls[call] < 2, call))]
+    if is_minified(frames[-1]):
+        return [kind, _file(frames[-1])]
+    return [kind, _file(frames[-1]), _function(frames[-1]), _code(frames[-1])]
+
+
+def _is_overflow(raised: Raised) -> bool:
+    return _OVERFLOW.search(f"{raised.type} {raised.message[:80]}") is not None
 
 
 def _file(frame: Frame) -> str:
@@ -91,9 +97,10 @@ def _file(frame: Frame) -> str:
 
 
 def _function(frame: Frame) -> str:
-    name = _GENERATED.sub("", (frame.function or "")[:500])
-    # V8 puts the receiver's class first, and Firefox marks closures with `/<`.
-    return re.split(r"[. ]", name.rstrip("/<"))[-1] if _JAVASCRIPT.search(frame.file) else name
+    if _JAVASCRIPT.search(frame.file):
+        # Each engine spells the receiver's class and nameless functions in its own way.
+        return function_name(frame) or ""
+    return _GENERATED.sub("", (frame.function or "")[:500])
 
 
 def _code(frame: Frame) -> str:
@@ -101,13 +108,23 @@ def _code(frame: Frame) -> str:
     return "" if _JAVASCRIPT.search(frame.file) else "".join((frame.code or "").split())
 
 
-def _message(raised: Raised, frames: list[Frame]) -> str:
-    """Where the code is known, it tells which words of the message are data."""
-    code = frames[-1].code or ""
-    if _RAISES_TEMPLATE.match(code):
-        return ""
+def _message(raised: Raised) -> str:
+    """The part of the message that tells one bug from another at the same site."""
     message = normalise_message(raised.message)
+    frames = own_frames(raised) or raised.frames
+    if not frames:
+        return message
+    code = frames[-1].code or ""
+    if (
+        _is_overflow(raised)
+        or _RAISES_TEMPLATE.match(code)
+        or _BAD_JSON.search(f"{raised.type} {message}")
+    ):
+        return ""
+    if is_minified(frames[-1]):
+        return _MINIFIED_NAME.sub("", message)
     if code and raised.type == "KeyError":
+        # A key that the code does not spell out came from data.
         key = message.strip("'\"")
         return message if any(key in (frame.code or "") for frame in frames) else VALUE
     return message

@@ -1,11 +1,13 @@
 """Lays an event's frames against a tree, wherever the code was deployed."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from darner.errors.candidates import Candidate, PathIndex, Root
-from darner.errors.source_file import SourceFile, function_name
+from darner.errors.frames import function_name
+from darner.errors.source_file import SourceFile
 from darner.records.event import Event, Frame, MappedError, MappedFrame
 from darner.records.tree import Tree
 
@@ -19,9 +21,9 @@ _COMPILED = -0.5
 
 _FRAMES_CHECKED = 8
 _ROOTS_TRIED = 5
-_COMMON_NAMES = frozenset(
-    "__init__ __main__ app base cli client config handler helpers index main models routes run "
-    "server settings tasks urls util utils views worker".split()
+_COMMON_NAME = re.compile(
+    r"__\w+__|app|base|cli|client|config|handler|helpers|index|main|models|routes|run|server"
+    r"|settings|tasks|urls|utils?|views|worker"
 )
 
 FileKey = tuple[str, str | None]
@@ -59,7 +61,7 @@ class _Evidence:
             return self.whole_path or bool(self.function) or self._nothing_against
         if self.code is False:
             stem = candidate.path.rpartition("/")[2].partition(".")[0]
-            return bool(self.function) and stem not in _COMMON_NAMES
+            return bool(self.function) and not _COMMON_NAME.fullmatch(stem)
         return bool(self.function) or (self._nothing_against and not self.other_root)
 
     @property

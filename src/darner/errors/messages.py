@@ -55,6 +55,7 @@ def normalise_message(message: str) -> str:
     """
     line = message.lstrip()[:_MAX_LENGTH].partition("\n")[0].strip()
     line = _JSON_EXCERPT.sub(VALUE, _ADVICE.sub("", line))
+    line = line.replace(" validation errors for ", " validation error for ")
     pieces: list[str] = []
     end, after_name = 0, False
     for quoted in _QUOTED.finditer(line):
@@ -98,6 +99,8 @@ def same_type(a: str | None, b: str | None) -> bool:
     """Whether two names can be one type, of which either may be the more qualified."""
     if a is None or b is None:
         return a is b
+    if "panic" in (a, b) and any(name.startswith("runtime.") for name in (a, b)):
+        return True  # Go prints no type for what its SDK calls `runtime.boundsError`.
     pairs = zip(reversed(_type_parts(a)), reversed(_type_parts(b)), strict=False)
     return all(one == other for one, other in pairs)
 

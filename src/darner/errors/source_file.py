@@ -5,6 +5,7 @@ from bisect import bisect
 from collections import defaultdict
 from functools import cached_property
 
+from darner.errors.frames import function_name
 from darner.records.event import Frame
 from darner.records.tree import decode
 
@@ -15,17 +16,6 @@ _DEFINITION = re.compile(
     r"|(?<![\w$])([\w$]++) *[=:] *(?:async\b|function\b|\([^()]*\)[^=()]{0,80}=>|[\w$]+ *=>)"
     r"|^\s*+(?:[\w<>\[\]]+ )*+(?!(?:if|for|while|switch|catch)\b)([\w$]+)\([^()]*\)[^;()]*\{$"
 )
-# What runtimes call code that has no name of its own.
-_NAMELESS = re.compile(r"<.*>|\{.*\}|\?|exports|default|eval|func\d+|\d+|(?:global|module) code")
-
-
-def function_name(frame: Frame) -> str | None:
-    """The name as the source spells it: `total` for `Cart.total` or `Cart->total`."""
-    name = re.split(r"\.|::|->|#|\\", frame.function or "")[-1]
-    if _NAMELESS.fullmatch(name):
-        return None
-    name = re.sub(r"^lambda\$|\$\d+$|[/<?!]+$", "", name.rpartition(" ")[2])
-    return name if _WORD.fullmatch(name) else None
 
 
 def _squeezed(line: str) -> str:

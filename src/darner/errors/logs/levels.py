@@ -7,6 +7,7 @@ _OTHER = "WARNING|WARN|WRN|NOTICE|INFO|INF|LOG|DEBUG|DEBU|DBG|TRACE|VERBOSE|FINE
 _ANY = f"{_ERROR}|{_OTHER}"
 _HEADER_LENGTH = 160
 
+_LEVEL_NAME = re.compile(_ANY)
 _ERROR_NAME = re.compile(_ERROR, re.IGNORECASE)
 _CLOCK = re.compile(r"\d\d:\d\d:\d\d")
 _DATED = re.compile(r"[^\s\d]{0,6} ?[\d/.-]{0,12}(?:\w{3}[/ -]\d{1,4})?[ T:]?\d\d:\d\d:\d\d")
@@ -25,9 +26,13 @@ _PAIRED_MESSAGE = re.compile(r'\b(?:msg|message)=(?:"((?:[^"\\]|\\.)*)"|(\S+))')
 _PAIRED_ERROR = re.compile(r'\b(?:err|error)="((?:[^"\\]|\\.)*)"')
 # What formats put between the level and the message: logger, thread, process, time.
 _LABELS = re.compile(
-    r"(?:/[\w-]+\]|:[\w.]+:(?=\S)|\s*+(?:\[[^\]]*\]|\d+ ---|\d+#\d+:|in \w+:|[\w.:$]+ +[-|:] "
-    r"|[-|:\])]))*\s*"
+    r"(?:/[\w-]+\]|:[\w.]+:(?=\S)|\s*+(?:\[[^\]]*\]|\d+ ---|\d+#\d+:|in \w+:|[\w.:$<>]++ +[-|:] "
+    r"|(?:root|\w+\.[\w.]+): |[-|:\])]))*\s*"
 )
+
+
+def is_level(name: str) -> bool:
+    return _LEVEL_NAME.fullmatch(name) is not None
 
 
 def is_error_level(name: str) -> bool:

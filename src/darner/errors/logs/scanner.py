@@ -6,11 +6,15 @@ from dataclasses import replace
 
 from darner.errors.flaw import Flaw
 from darner.errors.logs.levels import logged_error, starts_record
-from darner.errors.traces import python, v8
+from darner.errors.logs.wrappers import without_colour
+from darner.errors.traces import browser, builds, go, java, php, pip, python, ruby, rust, v8
 from darner.errors.traces.trace import REACH, Reader, Trace
 from darner.records.event import Event
 
-TRACE_READERS: tuple[Reader, ...] = (python.read, v8.read)
+TRACE_READERS: tuple[Reader, ...] = tuple(
+    language.read for language in (python, java, v8, browser, go, ruby, php, rust)
+)
+ALL_READERS: tuple[Reader, ...] = (*TRACE_READERS, pip.read, builds.read)
 MAX_LINE_LENGTH = 8000
 MAX_TRACE_LINES = 200_000
 _BATCH = 1000
@@ -98,8 +102,7 @@ class Scanner:
                 break
         yield from self._logged(floor, first)
         if trace.event:
-            typed = trace.event.last.type is not None
-            yield replace(trace.event, message=message) if message and typed else trace.event
+            yield with_message(trace.event, message or "")
         elif message:
             yield Event(message=message)
         if trace.cut_short:
@@ -112,9 +115,20 @@ class Scanner:
                 yield Event(message=message)
 
 
+def with_message(event: Event, message: str) -> Event:
+    """A trace with the message logged beside it, which stands in where the trace has none."""
+    if not message or event.source == "build":
+        return event
+    last = replace(event.last, message=event.last.message or message)
+    says_nothing = event.last.type in (None, "panic")
+    return replace(
+        event, message=message, chain=(*event.chain[:-1], last) if says_nothing else event.chain
+    )
+
+
 def first_trace(text: str) -> Event | None:
     """The trace in one field of a structured record."""
     scanner = Scanner()
-    found = [item for line in text.splitlines() for item in scanner.add(0, line)]
+    found = [item for line in without_colour(text).splitlines() for item in scanner.add(0, line)]
     events = (item for item in [*found, *scanner.finish()] if isinstance(item, Event))
     return next((event for event in events if event.chain), None)

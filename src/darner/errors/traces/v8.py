@@ -14,17 +14,18 @@ _ELIDED = re.compile(r"\s*+\.\.\. (?:\d+ lines? matching cause|collapsed \d+ dup
 _CAUSE = re.compile(r"\s*+[cC]aused by: ")
 _EMITTED = re.compile(r"\s*+Emitted '\w+' event.* at:$")
 _NOT_AN_ERROR = re.compile(r"\(node:\d+\) (?:\[\w+\] )?\w*Warning: (?!\w*Error)|^Trace(?::|$)")
+_STACKLESS = re.compile(r"\s*+\[(\w+)(?: \[\w+\])?(?:: (.*))?\](?: \{)?$")
 _MAX_PROPERTY_LINES = 5000
 
 
 def read(lines: list[str], at: int, floor: int) -> Trace | None:
     if not _frame(lines[at]):
-        return None
+        return _read_stackless(lines, at, floor)
     raised, start, end = _read_link(lines, at, floor)
     if at > floor and _NOT_AN_ERROR.search(lines[at - 1]):
         return Trace(at - 1, end, None)
     if start - 3 >= floor and lines[start - 1].strip().startswith("^"):
-        raised = _with_code(raised, *lines[start - 3 : start - 1])
+        raised = _with_code(raised, _thrown_at(*lines[start - 3 : start - 1]))
         start -= 3
     if _EMITTED.match(line_at(lines, end)):
         _, end = _read_frames(lines, end + 1)
@@ -32,6 +33,22 @@ def read(lines: list[str], at: int, floor: int) -> Trace | None:
     chain = (*reversed(causes), raised)
     in_browser = any(frame.file.startswith("http") for frame in raised.frames)
     return Trace(start, end, Event(chain, platform="javascript" if in_browser else "node"))
+
+
+def _read_stackless(lines: list[str], at: int, floor: int) -> Trace | None:
+    """An uncaught error that has no frames, as from a callback of `fs` or from `Promise.any`."""
+    found = _STACKLESS.match(lines[at])
+    if not found or at - 3 < floor or not lines[at - 1].strip().startswith("^"):
+        return None
+    thrown = _thrown_at(*lines[at - 3 : at - 1])
+    causes, end = _read_causes(lines, at + 1, margin=indent(lines[at]))
+    chain = (*reversed(causes), Raised(found[1], found[2] or "", (thrown,)))
+    return Trace(at - 3, end, Event(chain, platform="node"))
+
+
+def _thrown_at(place: str, code: str) -> Frame:
+    """Above an uncaught error, Node prints the place and text of the line that threw."""
+    return replace(frame_at(place.strip(), None), code=code.strip())
 
 
 def _frame(line: str) -> Frame | None:
@@ -64,9 +81,7 @@ def _read_link(lines: list[str], at: int, floor: int) -> tuple[Raised, int, int]
     return replace(raised, frames=frames), start, end
 
 
-def _with_code(raised: Raised, place: str, code: str) -> Raised:
-    """Above an uncaught error, Node prints the place and text of the line that threw."""
-    thrown = replace(frame_at(place.strip(), None), code=code.strip())
+def _with_code(raised: Raised, thrown: Frame) -> Raised:
     frames = list(raised.frames)
     for index in reversed(range(len(frames))):
         if (frames[index].file, frames[index].line) == (thrown.file, thrown.line):

@@ -1,0 +1,79 @@
+"""Reads a log in which several processes, text and JSON may all be mixed."""
+
+from collections.abc import Iterable, Iterator
+
+from darner.errors.flaw import Flaw, Unreadable
+from darner.errors.formats.log_records import carried_line
+from darner.errors.formats.records import record_events
+from darner.errors.formats.values import decode_json
+from darner.errors.frames import culprit
+from darner.errors.logs.scanner import Scanner
+from darner.errors.logs.wrappers import unfold, unwrap, without_colour
+from darner.errors.traces.trace import Reader
+from darner.records.event import Event
+
+_MAX_WRITERS = 500
+_MAX_NESTING = 3
+_MAX_JOINED = 2**22
+
+
+class Log:
+    """Keeps each process's lines apart, so that traces survive interleaving."""
+
+    def __init__(self, readers: tuple[Reader, ...]) -> None:
+        self._readers = readers
+        self._scanners: dict[str, Scanner] = {}
+        self._unfinished: dict[str, str] = {}
+
+    def add_text(self, first_number: int, text: str) -> Iterator[Event | Flaw]:
+        for number, line in enumerate(without_colour(text).split("\n"), first_number):
+            yield from self._add_line(number, "", line, 0)
+
+    def add_record(
+        self, number: int, record: object, writer: str = "", depth: int = 0
+    ) -> Iterator[Event | Flaw]:
+        carried = carried_line(record) if depth < _MAX_NESTING else None
+        if not carried:
+            yield from record_events(record, f"line {number}")
+            return
+        writer += carried.writer
+        text = self._unfinished.pop(writer, "") + carried.text
+        if carried.unfinished and len(text) < _MAX_JOINED:
+            self._unfinished[writer] = text
+            return
+        for line in without_colour(text).splitlines():
+            yield from self._add_line(number, writer, line, depth + 1)
+
+    def finish(self) -> Iterator[Event | Flaw]:
+        for scanner in self._scanners.values():
+            yield from scanner.finish()
+
+    def _add_line(self, number: int, outer: str, line: str, depth: int) -> Iterator[Event | Flaw]:
+        writer, line = unwrap(line)
+        writer = outer + writer
+        if line.lstrip().startswith('{"'):
+            try:
+                record = decode_json(line)
+            except Unreadable as error:
+                # Its trace may still be whole, so the line is also read as text.
+                yield Flaw(f"line {number}", str(error))
+            else:
+                yield from self.add_record(number, record, writer, depth)
+                return
+        if writer not in self._scanners:
+            if len(self._scanners) >= _MAX_WRITERS:
+                yield from self._scanners.pop(next(iter(self._scanners))).finish()
+            self._scanners[writer] = Scanner(self._readers)
+        # Put last, so that the process silent for longest is the first to be closed.
+        self._scanners[writer] = scanner = self._scanners.pop(writer)
+        for part in unfold(line):
+            yield from scanner.add(number, part)
+
+
+def one_failed_build(items: Iterable[Event | Flaw]) -> Iterator[Event | Flaw]:
+    """A build's first error stands for the later ones, and for its tools' own traces and logs."""
+    failed = False
+    for item in items:
+        if isinstance(item, Flaw) or not failed or (item.is_exception and culprit(item)):
+            yield item
+        failed = failed or (isinstance(item, Event) and item.source == "build")

@@ -1,0 +1,1 @@
+"""Fetches errors from where they are kept."""
