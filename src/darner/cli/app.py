@@ -8,6 +8,7 @@ import typer
 from darner.cli.check import check
 from darner.cli.demo.command import demo
 from darner.cli.doctor import doctor
+from darner.cli.errors import errors
 from darner.cli.fix import fix
 from darner.cli.init import init
 from darner.cli.output import warn
@@ -29,6 +30,7 @@ app = typer.Typer(
 
 app.command()(fix)
 app.command()(prove)
+app.command()(errors)
 app.command()(demo)
 app.command()(init)
 app.command()(doctor)
