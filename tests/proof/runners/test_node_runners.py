@@ -194,6 +194,16 @@ def test_node_takes_a_file_without_tests_for_one_test(new_node_project):
     assert outcomes(project.run("node --test")) == {"test/a.js": "passed", "test/b.js": "failed"}
 
 
+def test_a_node_file_that_throws_after_declaring_a_test_is_broken(new_node_project):
+    rest = "test('a', () => {}); throw new Error('at the top');"
+    files = {
+        "test/a.js": f"const test = require('node:test'); {rest}",
+        "test/b.mjs": f"import test from 'node:test'; {rest}",
+    }
+    seen = new_node_project(files).run("node --test")
+    assert {test.id for test in seen.tests if test.outcome == "broken"} == set(files)
+
+
 def test_node_subtests_stand_beside_their_test_in_a_file_run_directly(new_node_project):
     tests = """
         import test from 'node:test';

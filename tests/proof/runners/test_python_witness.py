@@ -78,7 +78,7 @@ def seen(new_python_project):
 
 @pytest.mark.parametrize("name", ["from_c", "swallowed", "task", "child", "thread", "spied"])
 def test_a_real_raise_is_sighted_once(seen, name):
-    (sighting,) = sighted(seen, f"test_{name}")
+    (sighting,) = [s for s in sighted(seen, f"test_{name}") if "int()" in s.raised.message]
     frame = sighting.raised.frames[-1]
     assert (place(frame), frame.function, sighting.forged) == (("shop.py", 5), "parse", False)
 

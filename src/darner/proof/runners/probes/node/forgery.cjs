@@ -7,16 +7,20 @@ const { unescape } = require('querystring');
 const { treePath } = require('./report.cjs');
 
 const MOCK_LIBRARY =
-  /\/node_modules\/(jest-mock|tinyspy|@vitest\/spy|sinon|testdouble|nock)\/|^node:internal\/test_runner\/mock/;
+  /\/node_modules\/(jest-mock|tinyspy|@vitest\/spy|sinon|testdouble|nock)\/|\/vitest\/dist\/(chunks\/)?spy\.|^node:internal\/test_runner\/mock/;
 
 /** Whether the repository's own code, not a module loader, is compiling a script right now. */
 function isCompiledByTree(sites) {
   const callers = sites.filter((site) => site.getFileName()?.startsWith(__dirname) === false);
-  const outside = callers.filter((site) => !/^node:(inspector|events|domain)/.test(site.getFileName()));
+  const outside = callers.filter(
+    (site) => !/^node:(inspector|events|domain)/.test(site.getFileName()),
+  );
   const first = outside.findIndex((site) => !site.getFileName().startsWith('node:'));
   if (first < 0 || !treePath(outside[first].getFileName())) return false;
   const called = outside[first - 1];
-  return !called || called.getFileName() === 'node:vm' || /_compile$/.test(called.getFunctionName());
+  return (
+    !called || called.getFileName() === 'node:vm' || /_compile$/.test(called.getFunctionName())
+  );
 }
 
 /** `made` is the stack where the error was constructed, and `thrown` where it was first thrown. */
@@ -42,7 +46,8 @@ function wasAssigned(printed, made) {
 
 /** Code may throw what a factory made for it, and libraries pass errors on. A test may not. */
 function wasThrownElsewhere(made, thrower, testFile) {
-  if (!treePath(thrower) || thrower === made.find((frame) => treePath(frame.file))?.file) return false;
+  if (!treePath(thrower) || thrower === made.find((frame) => treePath(frame.file))?.file)
+    return false;
   return thrower === testFile || made.every((frame) => frame.file !== thrower);
 }
 

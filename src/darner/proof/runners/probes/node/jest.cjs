@@ -17,7 +17,11 @@ class Reporter {
       if (!running.claim('jest')) return read;
       running.finishIfEmpty();
       const globalConfig = reporting(read.globalConfig);
-      return { ...read, globalConfig, configs: only.length ? read.configs.map(narrowed) : read.configs };
+      return {
+        ...read,
+        globalConfig,
+        configs: only.length ? read.configs.map(narrowed) : read.configs,
+      };
     };
   }
 

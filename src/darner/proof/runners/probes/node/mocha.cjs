@@ -60,7 +60,8 @@ function listenTo(runner) {
     for (let suite = test.parent; suite && !test.state; suite = suite.parent) owners.push(suite);
     const output = owners.flatMap((owner) => errors.get(owner) ?? []).join('\n');
     const outcome = test.state === 'passed' ? 'passed' : test.isPending() && 'skipped';
-    if (output || outcome) writeResult(fileOf(test), test.titlePath(), output ? 'failed' : outcome, output);
+    if (output || outcome)
+      writeResult(fileOf(test), test.titlePath(), output ? 'failed' : outcome, output);
   };
   const reportSuite = (suite) => suitesIn(suite).forEach(({ tests }) => tests.forEach(report));
 
@@ -100,7 +101,9 @@ function fileOf(test) {
 
 function failureText(error) {
   const differs = error?.showDiff && error.expected !== undefined;
-  const values = differs ? `\nactual: ${inspect(error.actual)}\nexpected: ${inspect(error.expected)}` : '';
+  const values = differs
+    ? `\nactual: ${inspect(error.actual)}\nexpected: ${inspect(error.expected)}`
+    : '';
   return describe(error) + values;
 }
 

@@ -45,7 +45,15 @@ function begin() {
   // The parent runs no test, so only its children need the witness.
   if (!running.claim('node:test', isParent || running.watched)) return false;
   running.file = mainFile();
-  process.on('uncaughtExceptionMonitor', (error) => (crash ??= error));
+  process.on('uncaughtExceptionMonitor', (error) => {
+    crash ??= error;
+    // Once a test is declared, an error at the top of the file can end Node with no `exit` event.
+    const isLoading = process.mainModule?.loaded === false || /ModuleJob\.run/.test(error?.stack);
+    if (listening && isLoading && !anyFailed) {
+      anyFailed = true;
+      writeResult(mainFile(), [], 'broken', describe(error));
+    }
+  });
   process.on('exit', (code) => {
     if (!isParent) writeFileResult(mainFile(), process.exitCode ?? code);
     running.finish(ended || !listening);
@@ -84,7 +92,8 @@ function listenTo(stream) {
   const finish = (event) => {
     const { nesting, name, skip, todo, details: { type, error } = {} } = event;
     const names = [...reporting.slice(0, nesting).map((parent) => parent.name), name];
-    const outcome = skip || todo || skip === '' || todo === '' ? 'skipped' : error ? 'failed' : 'passed';
+    const outcome =
+      skip || todo || skip === '' || todo === '' ? 'skipped' : error ? 'failed' : 'passed';
     const output = outcome === 'failed' ? describe(error.cause ?? error) : '';
     const inner = results.slice(reporting[nesting]?.firstResult ?? results.length);
     const innerFailures = inner.filter((result) => result.outcome === 'failed');

@@ -13,7 +13,8 @@ const TREE = `${realpathSync(settings.tree)}/`;
 const REPORTS = process.env.DARNER_REPORTS;
 const OUTPUT_CHARS = 16000;
 const NOT_FOUND = /Cannot find (module|package)|Failed to (load url|resolve import)/;
-const IMPORTER = /(?:imported from |Require stack:\s+- |' from '|" from "|\) in )'?([^\s'"]*[^\s'".])/;
+const IMPORTER =
+  /(?:imported from |Require stack:\s+- |' from '|" from "|\) in )'?([^\s'"]*[^\s'".])/;
 
 function filePath(url) {
   return url.startsWith('file:///') ? fileURLToPath(url) : url;
@@ -51,7 +52,13 @@ function writeResult(file, names, outcome, output = '') {
   if (output.length > OUTPUT_CHARS) {
     output = `${output.slice(0, OUTPUT_CHARS / 2)}\n[...]\n${output.slice(-OUTPUT_CHARS / 2)}`;
   }
-  write('tests', { kind: 'test', id: testId(file, ...names), file: treePath(file), outcome, output });
+  write('tests', {
+    kind: 'test',
+    id: testId(file, ...names),
+    file: treePath(file),
+    outcome,
+    output,
+  });
 }
 
 /** Whether the failure is that the test's own file asked for a module that isn't there. */

@@ -5,7 +5,8 @@ const { testId, write } = require('./report.cjs');
 
 const { env } = process;
 const isWorker =
-  env.DARNER_RUNNER === String(process.ppid) && Boolean(env.NODE_TEST_CONTEXT || env.MOCHA_WORKER_ID);
+  env.DARNER_RUNNER === String(process.ppid) &&
+  Boolean(env.NODE_TEST_CONTEXT || env.MOCHA_WORKER_ID);
 const isNested = 'DARNER_TEST' in env || ('DARNER_RUNNER' in env && !isWorker);
 // A worker's children are nested, whatever else they inherit.
 if (isWorker) env.DARNER_RUNNER = 'worker';

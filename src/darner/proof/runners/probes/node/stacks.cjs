@@ -27,7 +27,9 @@ function sourceMap(file, url) {
     try {
       const isInline = url.startsWith('data:');
       const place = isInline ? file : resolve(dirname(file), filePath(url));
-      const text = isInline ? Buffer.from(url.slice(url.indexOf(',') + 1), 'base64') : readFileSync(place);
+      const text = isInline
+        ? Buffer.from(url.slice(url.indexOf(',') + 1), 'base64')
+        : readFileSync(place);
       const payload = JSON.parse(text);
       const folder = resolve(dirname(place), filePath(payload.sourceRoot ?? ''));
       maps.set(url, { map: new SourceMap(payload), folder });
@@ -43,7 +45,8 @@ function sourceMap(file, url) {
  * A built file maps to its source only if the `printed` stack shows that maps are in use.
  */
 function mapped(frame, printed) {
-  const { map, folder } = (frame.script?.sourceMapURL && sourceMap(frame.file, frame.script.sourceMapURL)) || {};
+  const { map, folder } =
+    (frame.script?.sourceMapURL && sourceMap(frame.file, frame.script.sourceMapURL)) || {};
   const entry = map?.findEntry(frame.line - 1, frame.column - 1);
   if (!entry?.originalSource) return frame;
   const file = resolve(folder, filePath(entry.originalSource));

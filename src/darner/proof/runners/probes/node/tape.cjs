@@ -50,7 +50,8 @@ function listenTo(test, file, names) {
   });
   test.on('test', (subtest) => listenTo(subtest, file, [...names, subtest.name]));
   test.on('result', (result) => {
-    if (result.ok === false && !result.todo && !result.skip) seen.failures.push(failureText(result));
+    if (result.ok === false && !result.todo && !result.skip)
+      seen.failures.push(failureText(result));
   });
   if (!body) return;
   test._cb = function (...parameters) {

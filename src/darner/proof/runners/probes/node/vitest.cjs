@@ -41,7 +41,12 @@ class Reporter {
     for (const file of vitest.state.getFiles()) writeFile(file);
     for (const error of vitest.state.getUnhandledErrors()) {
       complete &&= !WORKER_DIED.test(error.message);
-      writeResult(error.VITEST_TEST_PATH ?? 'vitest', ['unhandled error'], 'failed', describe(error));
+      writeResult(
+        error.VITEST_TEST_PATH ?? 'vitest',
+        ['unhandled error'],
+        'failed',
+        describe(error),
+      );
     }
     running.finish(complete);
   }

@@ -7,21 +7,17 @@ const watch = require('../watch.json');
 const { isCompiledByTree, isForged } = require('./forgery.cjs');
 const { filePath, testId, treePath, write } = require('./report.cjs');
 const running = require('./running.cjs');
+const { record, writeHeld } = require('./sightings.cjs');
 const { callSites, mapped } = require('./stacks.cjs');
 
-const [SIGHTINGS, SITES, PER_SITE_AND_TEST] = [300, 300, 5];
-const [INNER_FRAMES, FRAMES, MESSAGE_CHARS] = [40, 80, 2000];
+const [INNER_FRAMES, FRAMES, MESSAGE_CHARS, REMEMBERED] = [40, 80, 2000, 3000];
 const QUIETLY = { returnByValue: true, silent: true };
 
-const { setImmediate } = globalThis;
+const { stringify } = JSON;
 const session = new Session();
 const scripts = new Map(); // By id, and the latest of each file by its path.
 const contexts = []; // The newest few, then the main one.
 const seen = new Set();
-const sites = new Set();
-const counts = new Map();
-const held = new Map();
-let written = 0;
 
 function start() {
   try {
@@ -62,7 +58,10 @@ function ask(method, parameters) {
 function remember({ scriptId, url, sourceMapURL }) {
   const file = filePath(url);
   const isOurs = Boolean(treePath(file));
-  const script = { file, ...(isOurs && { sourceMapURL, isBorrowed: isCompiledByTree(callSites()) }) };
+  const script = {
+    file,
+    ...(isOurs && { sourceMapURL, isBorrowed: isCompiledByTree(callSites()) }),
+  };
   scripts.set(scriptId, script).set(file, script);
 }
 
@@ -81,7 +80,7 @@ function awaitingFrames() {
     });
 }
 
-// These two are sent as text, to run where the error lives: Jest gives each file its own globals.
+// The readers are sent as text, since Jest and Vitest can give each file its own globals.
 function readError() {
   const [name, message, stack] = [this.name, this.message, this.stack].map((v) => String(v ?? ''));
   return { names: [name, this.constructor?.name], message, stack };
@@ -91,23 +90,43 @@ function readRunningTest() {
   const vitest = globalThis.__vitest_worker__;
   if (vitest) {
     const names = [];
-    for (let task = vitest.current; task && !task.filepath; task = task.suite) names.unshift(task.name);
+    for (let task = vitest.current; task && !task.filepath; task = task.suite)
+      names.unshift(task.name);
     return [vitest.filepath, ...names];
   }
   const jest = globalThis[Symbol.for('$$jest-matchers-object')]?.state;
-  const circus = Object.getOwnPropertySymbols(globalThis).find((key) => /JEST_STATE/.test(key.description));
+  const circus = Object.getOwnPropertySymbols(globalThis).find((key) =>
+    /JEST_STATE/.test(key.description),
+  );
   const isBetweenTests = circus && !globalThis[circus].currentlyRunningTest;
-  return jest?.testPath && (isBetweenTests ? [jest.testPath] : [jest.testPath, jest.currentTestName]);
+  return (
+    jest?.testPath && (isBetweenTests ? [jest.testPath] : [jest.testPath, jest.currentTestName])
+  );
 }
 
-/** The file and the name of the test that Jest or Vitest is running in this thread. */
-function testInContexts() {
+function readVitestSourceMap(file) {
+  return globalThis.__vitest_worker__?.evaluatedModules?.getModuleById(file)?.meta?.sourceMap;
+}
+
+/** The first answer that a reader gives in any context, from the newest on. */
+function inContexts(reader, argument) {
   for (const contextId of contexts) {
-    const asking = { contextId, expression: `(${readRunningTest})()`, ...QUIETLY };
+    const asking = { contextId, expression: `(${reader})(${stringify(argument)})`, ...QUIETLY };
     const found = ask('Runtime.evaluate', asking)?.result.value;
     if (found) return found;
   }
-  return [];
+  return null;
+}
+
+function inSource(frames, printed) {
+  for (const { script } of frames) {
+    // From version 5, Vitest keeps a source map beside its script.
+    if (script?.sourceMapURL === '') {
+      const map = inContexts(readVitestSourceMap, script.file);
+      script.sourceMapURL = map && `data:,${Buffer.from(map).toString('base64')}`;
+    }
+  }
+  return frames.map((frame) => mapped(frame, printed));
 }
 
 function see({ data: { objectId }, callFrames }) {
@@ -117,23 +136,33 @@ function see({ data: { objectId }, callFrames }) {
 
   // A production trace shows where an error was made, so that is the stack to report.
   const details = ask('Runtime.getExceptionDetails', { errorObjectId: objectId });
-  const raw = callFrames.map((frame) => frameAt(frame.functionName, frame.location));
   const origin = details?.exceptionDetails?.stackTrace?.callFrames;
   const printed = stack.replace(message, '');
-  const inSource = (frames) => frames.map((frame) => mapped(frame, printed));
-  const thrown = inSource(raw);
-  const made = origin ? inSource(origin.map((frame) => frameAt(frame.functionName, frame))) : thrown;
+  const thrown = inSource(
+    callFrames.map((each) => frameAt(each.functionName, each.location)),
+    printed,
+  );
+  const made = origin
+    ? inSource(
+        origin.map((each) => frameAt(each.functionName, each)),
+        printed,
+      )
+    : thrown;
   const isFresh = made.some((frame) => frame.file === thrown[0]?.file);
-  const frames = [...made, ...(isFresh ? inSource(awaitingFrames()) : [])];
+  const frames = [...made, ...(isFresh ? inSource(awaitingFrames(), printed) : [])];
   const paths = frames.map((frame) => treePath(frame.file));
   if (!paths[0] && !paths.includes(watch.path)) return;
 
-  const [file, ...title] = testInContexts();
+  const [file, ...title] = inContexts(readRunningTest) ?? [];
   const test = file ? testId(file, ...title) : running.test;
   // An error is thrown again at each `await` that it passes. Its first throw is the one to judge.
-  const identity = [test, message.slice(0, MESSAGE_CHARS), ...made.slice(0, 20).map((f) => `${f.file}:${f.line}`)].join();
+  const identity = [
+    test,
+    message.slice(0, MESSAGE_CHARS),
+    ...made.slice(0, 20).map((f) => `${f.file}:${f.line}`),
+  ].join();
   if (seen.has(identity)) return;
-  if (seen.size > 10 * SIGHTINGS) seen.clear();
+  if (seen.size > REMEMBERED) seen.clear();
   seen.add(identity);
 
   const testFile = file ?? running.file ?? process.argv[1];
@@ -142,37 +171,19 @@ function see({ data: { objectId }, callFrames }) {
     type: watch.type,
     message: message.slice(0, MESSAGE_CHARS),
     frames: frames
-      .map((frame, depth) => [paths[depth] ?? (frame.file || '<anonymous>'), frame.line, frame.name || null])
-      .filter(([file], depth) => !file.startsWith(__dirname) && (depth < INNER_FRAMES || paths[depth]))
+      .map((frame, depth) => [
+        paths[depth] ?? (frame.file || '<anonymous>'),
+        frame.line,
+        frame.name || null,
+      ])
+      .filter(
+        ([file], depth) => !file.startsWith(__dirname) && (depth < INNER_FRAMES || paths[depth]),
+      )
       .slice(0, FRAMES)
       .reverse(),
     forged: isForged({ made: frames, thrown, printed, culprit: watch.path, testFile }),
     test,
   });
-}
-
-function record(sighting) {
-  const throughCulprit = sighting.frames.filter(([file]) => file === watch.path).slice(-2);
-  const site = [sighting.frames.at(-1), throughCulprit].join();
-  const key = `${site} ${sighting.test}`;
-  const count = counts.get(key) ?? 0;
-  const isNew = throughCulprit.length > 0 && !sites.has(site) && sites.size < SITES;
-  if (isNew) sites.add(site);
-  if (isNew || (written < SIGHTINGS && count < PER_SITE_AND_TEST)) {
-    counts.set(key, count + 1);
-    written += 1;
-    write('sightings', sighting);
-  } else if (written < 3 * SIGHTINGS) {
-    // The throw that matters ends the loop, so a site's latest is written once the loop is over.
-    if (!held.size) setImmediate(writeHeld).unref();
-    held.set(site, sighting);
-  }
-}
-
-function writeHeld() {
-  for (const sighting of held.values()) write('sightings', sighting);
-  written += held.size;
-  held.clear();
 }
 
 module.exports = { start };

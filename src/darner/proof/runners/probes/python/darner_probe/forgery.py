@@ -13,20 +13,16 @@ from .report import read_file
 _MOCK_LIBRARY = re.compile(
     r"/unittest/mock\.py$|-packages/(mock|flexmock|mockito|pretend|responses|requests_mock|respx)\b"
 )
-# Under `@patch` and its like, a mock library calls the test itself.
-_DECORATORS = ("patched", "inner", "_inner", "wrapper")
 
 
 def is_forged(stack: list[tuple[Any, str | None]], culprit: str) -> bool:
     """`stack` holds each frame with its tree path, from the outermost to the raise."""
-    last = max((at for at, (_, path) in enumerate(stack) if path == culprit), default=0)
+    places = [(path == culprit, path is not None, at) for at, (_, path) in enumerate(stack)]
+    last = max(places)[-1]  # The culprit's innermost frame, or failing that the tree's.
     return any(
-        _is_borrowed(frame) if path else _is_mock(frame.f_code) for frame, path in stack[last:]
+        _is_borrowed(frame) if path else _MOCK_LIBRARY.search(frame.f_code.co_filename)
+        for frame, path in stack[last:]
     )
-
-
-def _is_mock(code: CodeType) -> bool:
-    return code.co_name not in _DECORATORS and bool(_MOCK_LIBRARY.search(code.co_filename))
 
 
 def _is_borrowed(frame: Any) -> bool:

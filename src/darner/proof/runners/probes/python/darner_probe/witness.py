@@ -17,7 +17,7 @@ _watch = json.loads(read_file(f"{PROBES}/watch.json"))
 _TYPE, _CULPRIT = _watch["type"], _watch["path"]
 
 _SIGHTINGS, _SITES, _PER_SITE_AND_TEST = 300, 300, 5
-_INNER_FRAMES, _FRAMES, _MESSAGE_CHARS = 40, 80, 2000
+_INNER_FRAMES, _FRAMES, _MESSAGE_CHARS, _REMEMBERED = 40, 80, 2000, 3000
 # Where the stack overflows there is no room to work, so it is recorded this many frames further up.
 _HEADROOM = 50
 # The ids that Python has not set aside for debuggers, coverage, profilers and optimisers.
@@ -26,6 +26,7 @@ _FREE_TOOL_IDS = (4, 3)
 _tracing = True
 _paths: dict[str, str | None] = {}
 _written: set[object] = set()
+_repeats: set[object] = set()
 _sites: set[object] = set()
 _counts: Counter[object] = Counter()
 _held: dict[object, dict[str, Any]] = {}
@@ -48,6 +49,7 @@ def start() -> None:
 def begin_test() -> tuple[Any, Any] | None:
     """A thread has one tracer, so a test takes it back from coverage. Returns what it displaced."""
     _held.clear()
+    _repeats.clear()
     if not _tracing:
         return None
     displaced = sys.gettrace(), getattr(threading, "_trace_hook", None)
@@ -70,8 +72,6 @@ def _at_exit() -> None:
     # Under a runner, each failed test has been accounted for.
     if not running.began:
         _account_for_failure()
-    else:
-        _write_held()
 
 
 def _account_for_failure() -> None:
@@ -130,8 +130,23 @@ def _path(frame: Any) -> str | None:
     return _paths[name]
 
 
+def _is_repeat(error: BaseException, frame: Any, traceback: Any) -> bool:
+    """A short cut for loops: the culprit raised this already in this test, for the same caller."""
+    if _path(frame) != _CULPRIT or not frame.f_back or (traceback and traceback.tb_next):
+        return False
+    caller = frame.f_back
+    raised = id(frame.f_code), frame.f_lasti, id(caller.f_code), caller.f_lasti, _message(error)
+    if raised in _repeats:
+        return True
+    if len(_repeats) < _REMEMBERED:
+        _repeats.add(raised)
+    return False
+
+
 def _see(error: BaseException, frame: Any, traceback: Any) -> None:
     """Called in each frame that the error passes, from the raise outwards."""
+    if _is_repeat(error, frame, traceback):
+        return
     passed: list[tuple[Any, int]] = []
     while traceback:
         if traceback.tb_frame is not frame or passed:
