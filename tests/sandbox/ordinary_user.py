@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 ID = 61000
-PLACE = Path("/mnt")
+PLACE = Path("/var/tmp")
 HOME = PLACE / "home"
 
 

@@ -16,7 +16,7 @@ FILES = {
         "extra-index-url =\n  http://a.test:8080/\n  http://b.test/\n[install]\nuser = true\n"
     ),
     "home/.npmrc": (
-        "; comment\n@shop:registry = https://npm.test/\n//npm.test/:_authToken=${TOKEN}\n"
+        "; comment\n@shop:registry = https://npm.test/\n//npm.test/:_authToken=${TOKEN} ; mine\n"
         "prefix=/elsewhere\nhttps-proxy=http://proxy.test:3128\n"
     ),
     "home/.yarnrc": 'registry "https://yarn.test"\n',

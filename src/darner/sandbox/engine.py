@@ -90,7 +90,7 @@ def sandbox_user() -> tuple[int, int]:
 
 def shown_at(path: Path) -> str:
     """Where a host path appears inside: in the same place, unless the sandbox uses that."""
-    taken = (WORK, FILES, ENV, HOME, BUILD_CACHE, "/tmp", *HIDDEN)
+    taken = (WORK, FILES, ENV, HOME, BUILD_CACHE, "/tmp", "/var/tmp", "/var/run", *HIDDEN)
     return f"{OWN}/host{path}" if any(map(path.is_relative_to, taken)) else str(path)
 
 

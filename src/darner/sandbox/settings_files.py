@@ -125,6 +125,6 @@ def _parse_netrc(text: str) -> dict[str, dict[str, str]]:
 
 def _parse_lines(text: str) -> dict[str, str]:
     """`key=value`, or Yarn's `key "value"`."""
-    lines = (line.strip() for line in text.splitlines())
+    lines = (re.split(r"\s[#;]", line)[0].strip() for line in text.splitlines())
     found = (re.match(r"([^#;=\s][^=\s]*)\s*[=\s](.*)", line) for line in lines)
     return {pair[1].strip('"'): pair[2].strip().strip("\"'") for pair in found if pair}

@@ -76,6 +76,8 @@ class Shell:
         finally:
             sent.cancel()
             await to_the_end(asyncio.wait([sent]))
+        if limit:
+            self._watch.kill()
         status = None if limit else sent.result()
         self.alive = status is not None
         seconds = time.monotonic() - started

@@ -23,7 +23,7 @@ class Watch:
 
     def __init__(self, box: Box) -> None:
         self._limits = box.limits
-        self.first = find_first_process(box.name)
+        self._first = find_first_process(box.name)
         # bubblewrap keeps the writes of all overlays on one file system.
         self._in_memory = [*box.scratch, *(mount.target for mount in box.overlays[:1])]
         self._memory_at_start = self._bytes_in_memory()
@@ -54,19 +54,25 @@ class Watch:
             self._next_walk = (time.monotonic() + _SECONDS_BETWEEN_WALKS, self._free_bytes())
         return self._walked_bytes > room
 
+    def kill(self) -> None:
+        """The kernel ends every other process of the box along with the first."""
+        with suppress(psutil.Error):
+            if self._first:
+                self._first.kill()
+
     def _free_bytes(self) -> int:
         return shutil.disk_usage(self._on_disk[0]).free if self._on_disk else 0
 
     def _bytes_in_memory(self) -> int:
-        if self.first:
+        if self._first:
             with suppress(OSError):
-                root = f"/proc/{self.first.pid}/root"
+                root = f"/proc/{self._first.pid}/root"
                 return sum(shutil.disk_usage(root + folder).used for folder in self._in_memory)
         return 0
 
     def _processes(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
-            return self.first.children(recursive=True) if self.first else []
+            return self._first.children(recursive=True) if self._first else []
         return []
 
 

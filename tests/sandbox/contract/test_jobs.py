@@ -97,6 +97,7 @@ def test_python_gets_a_fresh_virtualenv(sandbox, plain):
         sandbox,
         TREE,
         environment,
-        f"python -c '{look}' pytest darner; command -v pip; echo $VIRTUAL_ENV $UV_PROJECT_ENVIRONMENT",
+        f"python -c '{look}' pytest darner; command -v pip; "
+        "echo $VIRTUAL_ENV $UV_PROJECT_ENVIRONMENT",
     )
     assert result.output == "/env/venv None None\n/env/venv/bin/pip\n/env/venv /env/venv\n"
