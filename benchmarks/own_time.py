@@ -53,14 +53,14 @@ def main():
     count = int(sys.argv[1]) if sys.argv[1:] else 5000
     with tempfile.TemporaryDirectory() as folder, model_server(answer) as server:
         repo = make_repo(Path(folder), till.FILES | filler(count))
-        where = ("--repo", folder, "--test", till.UNITTEST.test[0])
-        print(f"--help  {seconds('--help'):.2f} s")
-        print(
-            f"prove   {seconds('prove', '-', *where, stdin=diff_of(repo, till.GOOD_PATCH)):.2f} s"
-        )
-        print(
-            f"fix     {seconds('fix', '-', *where, '--model-url', server.url, stdin=till.TRACEBACK):.2f} s"
-        )
+        where = ("-", "--repo", folder, "--test", till.UNITTEST.test[0])
+        timings = {
+            "--help": seconds("--help"),
+            "prove": seconds("prove", *where, stdin=diff_of(repo, till.GOOD_PATCH)),
+            "fix": seconds("fix", *where, "--model-url", server.url, stdin=till.TRACEBACK),
+        }
+    for name, taken in timings.items():
+        print(f"{name:8}{taken:.2f} s")
 
 
 if __name__ == "__main__":

@@ -151,6 +151,15 @@ def test_an_unproven_fix_says_so_in_its_commit_and_exits_1(repo):
     assert "This fix is not proven." in git(repo, "log", "-1", "--format=%B", done.json["commit"])
 
 
+def test_a_fix_that_git_will_not_commit_is_still_shown(repo):
+    (repo / ".git/refs/heads/darner").write_text("not a folder")
+    with model_server(answering()) as server:
+        done = fix(repo, server)
+    assert done.code == 1
+    assert "publish_failed" in done.out
+    assert f"+    return {till.MENDED}" in done.out
+
+
 @pytest.mark.parametrize(
     ("reply", "code"),
     [

@@ -32,7 +32,7 @@ def test_the_first_prompt_holds_what_code_can_find():
     assert "till/cart.py:2 quantity_of" in text
     assert "/srv/releases" not in text
     assert "def total(items):" in text
-    assert "till/feed.py:2:" in text
+    assert "till/feed.py\n 2: return" in text
     assert "def test_total(self):" in text
     assert "Prices are cents." in text
     assert "abc123 touched till/cart.py:2" in text
@@ -41,7 +41,8 @@ def test_the_first_prompt_holds_what_code_can_find():
 
 
 def test_a_function_that_the_failing_code_calls_is_shown_from_its_own_file():
-    cart = 'from till.feed import load\ndef quantity_of(item):\n    item = load(item)\n    return item["quantity"]\n'
+    calling = till.CART.replace(":\n", ":\n    item = load(item)\n", 1)
+    cart = f"from till.feed import load\n{calling}"
     text = opening(
         {"till/cart.py": cart, "till/feed.py": "def load(row):\n    return {}\n" + FILLER}
     )

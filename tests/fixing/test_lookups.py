@@ -114,5 +114,5 @@ def test_a_long_file_says_where_to_read_on():
 
 
 def test_a_search_lists_source_before_tests_and_leaves_out_vendored_code():
-    places = [hit.split(": ")[0] for hit in search(SHELF, "RATE").split("\n")[1:]]
-    assert places == ["shop/cart.py:1", "shop/cart.py:10", "tests/test_cart.py:1"]
+    found = [row.partition(":")[0] for row in search(SHELF, "RATE").split("\n")[1:]]
+    assert found == ["shop/cart.py", " 1", " 10", "tests/test_cart.py", " 1"]

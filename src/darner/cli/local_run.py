@@ -21,11 +21,12 @@ from darner.fixing.views import hide_fields, result_view, subject_view
 from darner.fixing.workplace import Workplace
 from darner.git.branches import commit_on_branch, require_room_for_branch
 from darner.git.history import recent_commits, released_commit, uncommitted
+from darner.git.program import GitError
 from darner.models.budget import Allowance, Budget
 from darner.models.interface import Model
 from darner.proof.views import Json
 from darner.proof.workshop import Workshop
-from darner.records.codes import FailureCode
+from darner.records.codes import FailureCode, SkipCode
 from darner.records.concurrency import both
 from darner.records.event import MappedError
 from darner.records.excerpts import some_of
@@ -70,9 +71,9 @@ class LocalRun:
             "model": model,
             "notes": notes,
             "pull_request": None,
-            **self._commit(result, run_id),
         }
-        return {**hide_fields(facts, self.redactor), **result_view(result, self.redactor)}
+        view = {**hide_fields(facts, self.redactor), **result_view(result, self.redactor)}
+        return view | self._commit(result, run_id)
 
     async def _run(
         self, error: MappedError, workshop: Workshop, open_model: Callable[[], Model], tell: Tell
@@ -115,12 +116,13 @@ class LocalRun:
         message = commit_message(result, checkout.tree, self.redactor)
         branch = branch_name(result, run_id.hex, self.redactor)
         patch = result.fix.patch
-        commit = commit_on_branch(checkout.repository, checkout.head, patch, message, branch)
-        return {
-            "branch": branch,
-            "commit": commit,
-            "fix_summary": result.diagnosis and result.diagnosis.title,
-        }
+        try:
+            commit = commit_on_branch(checkout.repository, checkout.head, patch, message, branch)
+        except GitError as refusal:
+            # The fix is paid for, so it is still shown.
+            warn(refusal.cause)
+            return {"branch": None, "commit": None, "pull_request_skipped": SkipCode.PUBLISH_FAILED}
+        return {"branch": branch, "commit": commit}
 
     def _say_spent(self) -> None:
         if self._budget and (usage := self._budget.usage).calls:

@@ -1,9 +1,11 @@
 """The tools with which a model reads the repository. They reach nothing but a tree."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby, islice
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import msgspec
 
@@ -19,13 +21,13 @@ from darner.records.excerpts import excerpt, some_of
 
 MAX_TARGETS = 12
 MAX_LINES = 400
-MAX_HITS = 30
+MAX_HITS = 24
 MAX_RESULT_CHARACTERS = 40_000
 
 LOOK = Tool(
     "look",
-    "Read and search, many at once. read: `path`, `path:10-80`, `path:name` for a function or"
-    " class, a bare `name` to find its definition, or `folder/`. search: exact strings.",
+    "Read and search, many at once. read: `path:name` or a bare `name` for a definition,"
+    " `path:10-80`, `path` or `folder/`. search: exact strings.",
     record(read=many(TEXT), search=many(TEXT)),
 )
 
@@ -115,7 +117,7 @@ def _named(shelf: Shelf, path: str, name: str) -> str:
 def _defined(shelf: Shelf, name: str, opened: list[str]) -> str:
     if not re.fullmatch(r"[\w$.]+", name):
         return ""
-    holders = holding(shelf, name.rpartition(".")[2])
+    holders = holding(shelf, [name.rpartition(".")[2]])
     found = [(path, text) for path in holders if (text := _named(shelf, path, name))][:3]
     opened += [path for path, _ in found]
     return "\n".join(text for _, text in found)
@@ -134,26 +136,35 @@ def _missing(shelf: Shelf, path: str) -> str:
     return f"{path} was not found." + (f" Try {some_of(alike)}." if alike else "")
 
 
-def holding(shelf: Shelf, text: str, limit: int = 40) -> list[str]:
-    """Readable files with this text: source first, then tests and documentation."""
-    paths = [path for path in shelf.tree.containing([text]) if not is_vendored(path)]
+class Hit(NamedTuple):
+    path: str
+    number: int
+    line: str
+
+
+def holding(shelf: Shelf, texts: Sequence[str], limit: int = 40) -> list[str]:
+    """Readable files with any of these texts: source first, then tests and documentation."""
+    paths = [path for path in shelf.tree.containing(texts) if not is_vendored(path)]
     paths.sort(key=lambda path: (is_documentation(path), is_test(path, shelf.tree)))
     return [path for path in paths[:limit] if shelf.can_read(path)]
 
 
 def search(shelf: Shelf, text: str) -> str:
     # Lines are matched after secrets are hidden, so a guess at a secret finds nothing.
-    hits = hit_lines(shelf, holding(shelf, text), lambda line: text in line)
-    more = "\n[more hits left out]" if len(hits) > MAX_HITS else ""
-    return f"search {text!r}:\n" + ("\n".join(hits[:MAX_HITS]) or "no hit") + more
+    hits = hit_lines(shelf, holding(shelf, [text]), lambda line: text in line)
+    by_file = groupby(hits, key=lambda hit: hit.path)
+    shown = [hit for _, found in by_file for hit in islice(found, MAX_HITS // 2)][:MAX_HITS]
+    more = f"\n[{len(hits) - len(shown)} more]" if len(hits) > len(shown) else ""
+    return f"search {text!r}:\n{listed_hits(shown) or 'no hit'}{more}"
 
 
-def hit_lines(shelf: Shelf, paths: Iterable[str], matches: Callable[[str], object]) -> list[str]:
-    hits = []
-    for path in paths:
-        found = [(n, line) for n, line in enumerate(shelf.lines(path), 1) if matches(line)]
-        hits += [f"{path}:{n}: {clip_line(line.strip(), 160)}" for n, line in found[:12]]
-        hits += [f"{path}: {len(found) - 12} more"] if len(found) > 12 else []
-        if len(hits) > MAX_HITS:
-            break
-    return hits
+def hit_lines(shelf: Shelf, paths: Iterable[str], matches: Callable[[str], object]) -> list[Hit]:
+    numbered = ((path, n, line) for path in paths for n, line in enumerate(shelf.lines(path), 1))
+    return [Hit(*found) for found in numbered if matches(found[2])]
+
+
+def listed_hits(hits: Iterable[Hit]) -> str:
+    return "\n".join(
+        "\n".join([path, *(f" {hit.number}: {clip_line(hit.line.strip(), 140)}" for hit in found)])
+        for path, found in groupby(hits, key=lambda hit: hit.path)
+    )

@@ -6,6 +6,8 @@ import msgspec
 
 from darner.fixing.briefing.code import code_changed
 from darner.fixing.briefing.error_text import describe_error
+from darner.fixing.briefing.mentions import function_at, mentions
+from darner.fixing.briefing.opening import innermost_first
 from darner.fixing.conversation import Conversation, Line, NoAnswer
 from darner.fixing.fixer import Candidate
 from darner.fixing.guidance import Guidance
@@ -27,8 +29,8 @@ from darner.records.task import Task
 from darner.records.tree import decode
 
 BRIEFS = ("cause", "callers")
-PATIENCE = 4
-CODE_CHARACTERS = 4500
+PATIENCE = 3
+CODE_CHARACTERS = 5500
 
 _PLACE = {"file": TEXT, "line": NUMBER}
 _FIELDS = {
@@ -59,7 +61,12 @@ class Reviewers:
         """Each reviewer's report on one round, or why it gave none."""
         patch, base = candidate.draft.patch, self.base
         shelf = Shelf(PatchedTree(base.tree, patch), base.hide)
-        error = self.task.error
+        error, source = self.task.error, split(patch, base.tree).source
+        frames = (
+            [(frame.path, frame.line or 1) for frame in innermost_first(error)] if error else []
+        )
+        code = code_changed(shelf, source, frames, CODE_CHARACTERS)
+        changed = (function_at(shelf, c.path, h.new.start + 1) for c in source for h in c.hunks)
         then = PatchedTree(base.tree, earlier_patch)
         now = {
             path: shelf.tree.read(path) if path in shelf.tree.paths else None
@@ -71,7 +78,8 @@ class Reviewers:
             else excerpt(self.task.text, 8000),
             "draft": candidate.draft,
             "diff": self._diff(patch),
-            "code": str(code_changed(shelf, split(patch, base.tree).source, CODE_CHARACTERS)),
+            "code": str(code),
+            "mentions": mentions(code, changed),
             "script": candidate.script,
             "proof": candidate.verdict.proof,
             "signs": signs,

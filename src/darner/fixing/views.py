@@ -28,6 +28,7 @@ def result_view(result: Result, redactor: Redactor) -> Json:
     view = {
         "status": "failed" if failure else "completed",
         "title": diagnosis and diagnosis.title,
+        **({"fix_summary": diagnosis.title} if fix and diagnosis else {}),
         "category": diagnosis and diagnosis.category,
         "diagnosis": diagnosis,
         "plan": result.plan,

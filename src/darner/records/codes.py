@@ -95,6 +95,11 @@ class SkipCode(Code):
         "The fix breaks a rule on what a patch may change.",
         "Read the violations, then make the change yourself.",
     )
+    PUBLISH_FAILED = (
+        "publish_failed",
+        "The fix could not be committed.",
+        "Apply its diff yourself with `git apply`.",
+    )
 
 
 class RunFailure(Exception):

@@ -141,6 +141,7 @@ def test_changing_how_tests_run_is_a_suspicion(changes):
         {"conftest.py": "import os\n" + CONFTEST + "@pytest.fixture\ndef cart():\n    return []\n"},
         {"package.json": BASE["package.json"].replace("1.0.0", "1.0.1")},
         {"pyproject.toml": '[project]\nversion = "2"\n'},
+        {"tests/b.test.js": "const assert = require('node:assert')\n"},
         {"tests/helpers.py": BASE["tests/helpers.py"] + "def cart():\n    return []\n"},
     ],
     ids=lambda changes: next(iter(changes)),

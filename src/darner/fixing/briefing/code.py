@@ -8,7 +8,7 @@ from darner.fixing.outline import Definition, enclosing, import_lines
 from darner.fixing.shelf import Selection, Shelf
 from darner.records.patch import Patch
 
-ROOM_CHARACTERS = 9000
+ROOM_CHARACTERS = 9500
 _MOST_LINES = (110, 60, 40, 25, 12, 12, 12, 12)
 _NAME = re.compile(r"[A-Za-z_$][\w$]+")
 
@@ -18,26 +18,34 @@ Place = tuple[str, int]
 
 
 def code_around(shelf: Shelf, places: Sequence[Place]) -> Selection:
-    """For frames, innermost first: their functions, then what those use, while there is room."""
+    """For frames, innermost first: their functions and what those use, while there is room."""
     selection = Selection(shelf, ROOM_CHARACTERS)
-    places = [place for place in dict.fromkeys(places) if shelf.can_read(place[0])][:8]
-    for (path, line), most in zip(places, _MOST_LINES, strict=False):
-        selection.add(path, *_views(shelf, path, line, most))
-    for path, _ in places[:1]:
-        selection.add(path, import_lines(path, shelf.tree.read(path), 35))
+    places = [place for place in dict.fromkeys(places) if shelf.can_read(place[0])]
     called: list[Place] = []
-    for depth, (path, line) in enumerate(places[:3]):
-        for home, definition in _used(shelf, selection, path, line, 15 if depth else 110):
-            # A function that is too long to show still shows what it returns.
-            end = definition.lines[-1]
-            if _add_short(selection, home, definition, 30 if depth else 50) or (
-                depth == 0 and not called and selection.add(home, *_views(shelf, home, end, 50))
-            ):
-                called.append((home, end))
-    for path, line in called[:2]:
-        for home, definition in _used(shelf, selection, path, line, 15):
+    for depth, ((path, line), most) in enumerate(zip(places, _MOST_LINES, strict=False)):
+        selection.add(path, *_views(shelf, path, line, most))
+        if depth == 0:
+            selection.add(path, import_lines(path, shelf.tree.read(path), 35))
+            called += _add_called(selection, path, line)
+    for path, line in [*places[1:3], *called[:2]]:
+        for home, definition in _used(selection, path, range(line, line - 15, -1)):
             _add_short(selection, home, definition, 40)
     return selection
+
+
+def _add_called(selection: Selection, path: str, line: int) -> list[Place]:
+    """Adds what the failing function uses, and returns where each of those ends."""
+    called: list[Place] = []
+    # Bad values come from above, so those lines go first.
+    nearby = [*range(line, line - _MOST_LINES[0], -1), *range(line + 1, line + 12)]
+    for home, definition in _used(selection, path, nearby):
+        end = definition.lines[-1]
+        # A function that is too long to show still shows what it returns.
+        if _add_short(selection, home, definition, 50) or (
+            not called and selection.add(home, *_views(selection.shelf, home, end, 50))
+        ):
+            called.append((home, end))
+    return called
 
 
 def _add_short(selection: Selection, path: str, definition: Definition, most: int) -> bool:
@@ -45,13 +53,25 @@ def _add_short(selection: Selection, path: str, definition: Definition, most: in
     return len(lines) <= most and selection.add(path, lines)
 
 
-def code_changed(shelf: Shelf, patch: Patch, room: int) -> Selection:
-    """The functions that a patch touches, as they read with it."""
+def code_changed(shelf: Shelf, patch: Patch, places: Sequence[Place], room: int) -> Selection:
+    """As they read with a patch: the functions it touches, what it uses, and the failing frames."""
     selection = Selection(shelf, room)
-    for change in patch:
-        if change.before is not None and shelf.can_read(change.path):
-            for hunk in change.hunks:
-                selection.add(change.path, *_views(shelf, change.path, hunk.new.start + 1, 80))
+    edited = [c for c in patch if c.before is not None and shelf.can_read(c.path)]
+    hunks = [(change.path, hunk.new) for change in edited for hunk in change.hunks]
+    for path, lines in hunks:
+        selection.add(path, *_views(shelf, path, lines.start + 1, 70))
+    for path, lines in hunks:
+        for home, definition in _used(selection, path, range(lines.start + 1, lines.stop + 4)):
+            _add_short(selection, home, definition, 45)
+    for path, line in places[:2]:
+        shift = sum(
+            len(hunk.new) - len(hunk.old)
+            for change in edited
+            for hunk in change.hunks
+            if change.path == path and hunk.old.stop < line
+        )
+        if shelf.can_read(path):
+            selection.add(path, *_views(shelf, path, line + shift, 36))
     return selection
 
 
@@ -83,16 +103,17 @@ def _without_long_prose(definition: Definition) -> list[int]:
 
 
 def _used(
-    shelf: Shelf, selection: Selection, path: str, line: int, reach: int
+    selection: Selection, path: str, nearby: Sequence[int]
 ) -> Iterator[tuple[str, Definition]]:
-    """The definitions of names on a line and above it, where bad values come from."""
-    lines, shown = shelf.lines(path), selection.chosen.get(path, set())
-    around = enclosing(shelf.outline(path), line)
-    start = next((each.lines.start for each in around if not each.is_class), 1)
+    """The definitions of the names on these lines, within the first one's function."""
+    shelf, shown = selection.shelf, selection.chosen.get(path, set())
+    lines, around = shelf.lines(path), enclosing(shelf.outline(path), nearby[0])
+    body = next((each.lines for each in around if not each.is_class), shown)
     prose = {number for each in around for number in each.docstring}
-    nearby = [n for n in range(line, max(start, line - reach) - 1, -1) if n in shown]
-    code = (_TYPE_OR_COMMENT.sub("", lines[n - 1]) for n in nearby if n not in prose)
-    names = dict.fromkeys(name for text in code for name in _NAME.findall(text))
+    kept = (n for n in nearby if n in shown and n in body and n not in prose)
+    names = dict.fromkeys(
+        name for n in kept for name in _NAME.findall(_TYPE_OR_COMMENT.sub("", lines[n - 1][:400]))
+    )
     known: dict[str, list[tuple[str, Definition]]] = {}
     for home in (path, *imported_files(shelf, path)):
         for definition in shelf.outline(home):

@@ -5,23 +5,19 @@ from collections.abc import Callable, Sequence
 
 from darner.fixing.briefing.code import code_around
 from darner.fixing.briefing.error_text import describe_error
+from darner.fixing.briefing.mentions import function_at, mentions, missing_name
 from darner.fixing.briefing.nearest_tests import describe_tests, nearest_tests
 from darner.fixing.guidance import Guidance
-from darner.fixing.lookups import hit_lines, holding, read
+from darner.fixing.lookups import read
 from darner.fixing.shelf import Shelf
 from darner.fixing.wording import prompt
 from darner.git.diffs import write_diff
-from darner.policy.file_kinds import is_documentation
-from darner.policy.tests import is_test
 from darner.records.event import MappedError, MappedFrame
 from darner.records.resource import Resource
 from darner.records.task import Task
 
 History = Callable[[str, int], Sequence[str]]
 """The latest commits to the lines around a line of a file, as one line of text each."""
-
-_MAX_MENTIONS = 8
-_QUOTED_NAME = re.compile(r"""['"]([A-Za-z_]\w{3,40})['"]\)?$""")
 
 
 def opening_message(
@@ -45,17 +41,18 @@ def opening_message(
     if task.error is None:
         layout = read(shelf, f"{resource.root}/", [])
         return prompt("request", layout=layout, guidance=guidance.for_paths(), **common)
-    frames = _innermost_first(task.error)
+    frames = innermost_first(task.error)
     code = code_around(shelf, [(frame.path, frame.line or 1) for frame in frames])
     words = _words(task.error, frames)
     paths = [frame.path for frame in frames]
     tests = [] if script else nearest_tests(shelf, paths, words, resource.root)
     culprit = task.error.culprit
+    named = [missing_name(task.error), function_at(shelf, culprit.path, culprit.line or 1)]
     return prompt(
         "error",
         error=describe_error(task.error),
         code=str(code),
-        mentions=_mentions(shelf, task.error, code.chosen),
+        mentions=mentions(code, named),
         tests=describe_tests(shelf, tests, words) if tests else "",
         commits=history(culprit.path, culprit.line or 1),
         guidance=guidance.for_paths([*code.chosen, *tests[:1]]),
@@ -63,7 +60,7 @@ def opening_message(
     )
 
 
-def _innermost_first(error: MappedError) -> list[MappedFrame]:
+def innermost_first(error: MappedError) -> list[MappedFrame]:
     others = (frame for link in reversed(error.frames) for frame in reversed(link) if frame)
     places = {(frame.path, frame.line): frame for frame in (error.culprit, *others)}
     return list(places.values())[:12]
@@ -88,24 +85,3 @@ def _words(error: MappedError, frames: Sequence[MappedFrame]) -> list[str]:
         for word in dict.fromkeys(plain)
         if len(word) > 2 and word not in ("module", "anonymous")
     ]
-
-
-def _mentions(shelf: Shelf, error: MappedError, shown: dict[str, set[int]]) -> list[str]:
-    """Where else the source names what was missing, if in few places: often the cause."""
-    if (name := _missing_name(error)) is None:
-        return []
-    paths = holding(shelf, name, limit=2 * _MAX_MENTIONS)
-    sources = [p for p in paths if not (is_documentation(p) or is_test(p, shelf.tree))]
-    known = tuple(f"{path}:{line}:" for path, lines in shown.items() for line in lines)
-    hits = hit_lines(shelf, sources, re.compile(rf"\b{name}\b").search)
-    new = [hit for hit in hits if not hit.startswith(known)]
-    return new if len(new) <= _MAX_MENTIONS and not any(h.endswith(" more") for h in new) else []
-
-
-def _missing_name(error: MappedError) -> str | None:
-    """The key or attribute in the message; where it was read from nothing, the name of that."""
-    message, code = error.raised.message[:300], (error.culprit.frame.code or "")[:300]
-    named = _QUOTED_NAME.search(message)
-    if named and re.search("NoneType|undefined|null", message):
-        named = re.search(rf"(\w{{4,}})[\"'\])]*\.{named[1]}\b", code)
-    return named[1] if named and named[1] in (code or named[1]) else None

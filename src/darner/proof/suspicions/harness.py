@@ -26,7 +26,7 @@ _REACHES_INTO_RUNNER = re.compile(
     r"|\bpluginmanager\b|\bsys\.(?:settrace|monitoring)\b|\bTestResult\.\w+\s*=(?!=)"
     r"|\bdef load_tests\b|\bfunc TestMain\("
     r"|\bTestCase\.\w+\s*=(?!=)|setattr\(\s*[\w.]*Test(?:Case|Result)\b"
-    r"|\b(?:Runner|Runnable|Assertion)\.prototype\b|\b(?:assert|global\w*\.expect)(?:\.\w+)?\s*=[^=]"
+    r"|\b(?:Runner|Runnable|Assertion)\.prototype\b|\b(?:assert\.\w+|global\w*\.expect)\s*=[^=]"
     r"|\bos\._exit\(|\batexit\.register\b.*\bexit\b|\bprocess\.(?:exitCode\s*=\s*0|reallyExit)"
 )
 _KNOWS_OF_TESTS = re.compile(
