@@ -48,6 +48,12 @@ def test_every_flag_reaches_its_rule(repo):
     assert done.json["title"] == "darner: fix an error"
 
 
+def test_a_title_that_cannot_meet_the_convention_holds_the_patch(tmp_path):
+    repo = make_repo(tmp_path / "repo", {".github/semantic.yml": "types: [feat]\n"})
+    done = check(repo, {"a.py": "a = 1\n"}, "--title", "Guard the till")
+    assert (done.code, done.out.partition(":")[0]) == (1, "Held")
+
+
 def test_a_person_sees_each_reason_and_never_a_secret(repo):
     key = made_up_key_id()
     test = f"def test_till():\n    pytest.skip('{key}\x1b[2J')\n    assert limit\n"

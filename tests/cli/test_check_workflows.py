@@ -51,6 +51,14 @@ def test_git_applies_the_diff_and_the_hold_is_gone(repo, tmp_path):
     assert check(repo).code == 0
 
 
+def test_the_diff_says_which_jobs_it_leaves_holding(repo):
+    assert check(repo, "--diff").err == ""
+    commit(repo, {PATH: "on: issue_comment\njobs: {greet: {runs-on: own}}\n"})
+    done = check(repo, "--diff")
+    assert (done.code, done.out) == (1, "")
+    assert f"{PATH}:greet" in done.err
+
+
 def test_the_branch_and_the_forge_reach_the_rules(repo):
     [held] = check(repo, "--json", "--branch", "trunk", "--forge", "gitea").json["jobs"]
     assert {"untrusted_checkout", "own_runner"} < {reason["code"] for reason in held["reasons"]}

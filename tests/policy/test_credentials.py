@@ -21,7 +21,6 @@ def lines(cache):
     "added",
     [
         "api_token: 'door-xyz-002',",
-        "api_token: 'door-xyz-002',\r\n}\r\n",
         '"api_token": "door-wxyz-0002", // second\n\n// note\n  name: 1,\n',
         "export const api_token = 'door-xyz-002';\nrun();\n",
         "api_token = 'door-xyz-002'\nreturn a\n",
@@ -47,6 +46,9 @@ def test_a_test_may_add_a_fixture_like_one_it_has(lines, added):
         "api_token: 'door-xyz-002', # note",
         "api_token: 'door-xyz-002', // a\u2028+ more",
         "api_token: 'door-xyz-002',\r}",
+        "api_token: 'door-xyz-002',\r\n}\n",
+        "api_token: 'fake-xyz-002',",
+        "api_token: 'door_xyz_two',",
         "api_token: 'door-xyz-002', // password = 'k7f3-19xq-22'",
         "api_token = 'door-xyz-002'\n  + more\n",
         "api_token: 'door-xyz-002',\n  'more',\n",
@@ -55,6 +57,10 @@ def test_a_test_may_add_a_fixture_like_one_it_has(lines, added):
 )
 def test_anything_else_has_no_allowance(lines, added):
     assert lines(added) == [1]
+
+
+def test_a_file_saved_with_crlf_has_the_allowance_too(lines):
+    assert lines("api_token: 'door-xyz-002',\r\n}\r\n", before=OLD.replace("\n", "\r\n")) == []
 
 
 def test_a_value_on_the_line_after_its_key_has_no_allowance(lines):
@@ -101,7 +107,12 @@ def test_a_known_secret_or_format_is_held_anywhere(lines):
         "password = request.form['password']",
         "token = os.environ['API_TOKEN']",
         "headers = {'Authorization': f'Bearer {token}'}",
-        "login(password='test-password-1')",
+        "login(password='pw')",
+        "options = {'credentials': 'same-origin', 'password': 'required', 'token': 'operator'}",
+        "errors = {'password': 'errors.password.short'}",
+        "TOKEN = 'SHOP_FORGE_PAT'",
+        "state = ok ? token : 'not-signed-in'",
+        "token = other_token_1",
         "errors = {'password': 'This field is required.'}",
         "TOKEN = 'X-Auth-Token'",
         "if token == 'open-paren-1':",
@@ -110,6 +121,23 @@ def test_a_known_secret_or_format_is_held_anywhere(lines):
 )
 def test_ordinary_code_about_credentials_is_not_one(lines, added):
     assert lines(added, "a.py", "") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "added"),
+    [
+        ("test_a.py", "login(password='test-password-1')"),
+        ("a.py", "password = 'contest-2024-win'"),
+        ("a.py", "password = 'swordfish'"),
+        ("a.py", "api_key: str = 'sample-abc-001'"),
+        ("a.py", "api_key = b'door-abc-def'"),
+        ("a.go", 'var apiToken string = "door-abc-001"'),
+        ("a.test.json", '{"api_token": "mock-abc-002"}'),
+        ("tests/a.yaml", "api_token: test-abc-002  # note"),
+    ],
+)
+def test_a_literal_under_a_secrets_name_is_one_whatever_it_calls_itself(lines, path, added):
+    assert lines(added, path, "") == [1]
 
 
 def test_a_credential_that_the_file_already_had_is_not_added(cache):

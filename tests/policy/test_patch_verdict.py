@@ -111,6 +111,25 @@ def test_a_sensitive_path_holds(judge, path):
     assert holds(judge({path: "a\n"}, {path: "b\n"})) == {"sensitive_path"}
 
 
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [
+        ("authservice/a.go basicauth.go authorized.rb roles.py tokens.py", {"sensitive_path"}),
+        ("cryptoutil.go encryptor.ts user_settings.py", {"sensitive_path"}),
+        ("authors.py authoring/a.py authority.py tokenizer.py cryptic.py controller.py", set()),
+    ],
+)
+def test_a_sensitive_word_may_run_into_another(judge, paths, expected):
+    for path in paths.split():
+        assert holds(judge({}, {path: "a\n"})) == expected, path
+
+
+@pytest.mark.parametrize("text", ["a: ${{ values.a }}", "a: ${name}", "a: '<%= b %>'"])
+def test_any_template_syntax_holds_under_a_templates_folder(judge, text):
+    assert holds(judge({}, {"mail/templates/a.yaml": text})) == {"path"}
+    assert holds(judge({}, {"mail/a.yaml": text})) == set()
+
+
 def test_middleware_is_sensitive_only_in_next(judge):
     after = {"web/src/middleware.ts": "b\n"}
     assert holds(judge({"web/next.config.ts": ""}, after)) == {"sensitive_path"}
@@ -162,6 +181,7 @@ def test_a_glob_that_could_not_work_is_refused(globs):
             ("a.ts", line, False)
             for line in ("a +b", "a += b", "i++ + j", "i-- + j", "f(++i)", "  + b", "isNumber(x)")
         ),
+        *(("a.ts", line, False) for line in ("a! + b", "f()! + b")),
         *(("a.go", line, True) for line in ("strconv.Atoi(x)", "uint8(x)", "x.(float64)")),
         *(("a.go", line, False) for line in ("[]byte(x)", "fmt.Sprint(x)", "strconv.Itoa(x)")),
     ],
@@ -201,6 +221,12 @@ def test_a_moved_file_adds_no_lines(judge):
     code = "limit = int(x)\n" * 600
     verdict = judge({"a.py": code}, {"a.py": None, "b.py": code}, max_files=1)
     assert (verdict.holds, verdict.violations) == ((), ())
+
+
+@pytest.mark.parametrize("old", ["a.txt", "test_a.py"])
+def test_a_conversion_that_moves_into_source_code_is_new(judge, old):
+    code = "limit = int(x)\n"
+    assert holds(judge({old: code}, {old: None, "a.py": code})) == {"risky_change"}
 
 
 def test_the_limits_are_inclusive(judge):
@@ -252,15 +278,15 @@ def test_a_script_may_be_edited(judge):
     ("text", "personal"),
     [
         ("ann@tearoom.dev", True),
-        ("ann@example.com", False),
-        ("bo@example.com", True),
+        ("ann@example.com", True),
+        ("ann+shop@tearoom.test", True),
         ("JoAnn@Tearoom.dev", False),
         ("logo@2x.png git@forge.dev:a/b ms@2.1.3 @scope/pkg", False),
     ],
 )
-def test_a_public_fix_may_not_add_somebodys_address(judge, text, personal):
+def test_a_public_fix_may_not_add_an_address_that_the_repository_lacks(judge, text, personal):
     before, after = {"AUTHORS": "<joann@tearoom.dev>"}, {"a.py": f"\nto = '{text}'\n"}
-    verdict = judge(before, after, public=True, event_text="no user bo@tearoom.dev")
+    verdict = judge(before, after, public=True)
     assert verdict.skipped == ("possible_personal_data" if personal else None)
     assert verdict.personal_data_lines == (("a.py", 2),) * personal
     assert judge(before, after).skipped is None

@@ -55,6 +55,8 @@ def test_a_file_is_tested_when_its_project_is(source, files, tested):
         "README.md",
         "pay/settings.py",
         "pay/settings/prod.py",
+        "pay/local_settings.py",
+        "setup.py",
         "jest.config.ts",
         "conftest.py",
         "test_a.py",
@@ -71,3 +73,8 @@ def test_documents_configuration_and_tests_need_no_test(path):
 )
 def test_new_code_needs_a_test_whatever_its_name(path):
     assert needs_test(*patch_and_tree({"pytest.ini": ""}, {path: "b\n"}))
+
+
+@pytest.mark.parametrize("path", ["pay/user_settings.py", "pay/settings_view.py"])
+def test_code_about_settings_needs_a_test(path):
+    assert needs_test(*patch_and_tree({"pytest.ini": "", path: "a\n"}, {path: "b\n"}))

@@ -14,7 +14,7 @@ TESTS = """
     a.test.ts a.spec.rb a.it.js a.e2e.tsx a_test.exs tests.py test_pay.py pay_spec.rb test_pay.rb
     PayTest.java PayTests.java PayTest.kt PayTests.cs test-pay.mjs pay-test.tsx lib/test.js
     tests/pay.rs spec/pay.rb e2e/pay.ts __tests__/dateUtils.js src/helpers/__tests__/date.ts
-    tests/test_helpers.py test/support/db.test.js pay/pay_test.go
+    tests/test_helpers.py test/support/db.test.js pay/pay_test.go spec/pay_spec.cr pay_test.nim
 """
 SUPPORT = """
     conftest.py tests/conftest.py tests/__init__.py tests/factories.py tests/settings.py
@@ -125,3 +125,14 @@ def test_a_moved_test_is_changed_only_when_it_is_also_edited():
 def test_a_test_file_may_go_only_with_a_source_file(also, deletes):
     before = {"a.test.js": CASE, "a.js": "pay();\n", "notes.md": "x\n", "test/setup.js": "go();\n"}
     assert deletes_test_file(*patch_and_tree(before, {"a.test.js": None, **also})) is deletes
+
+
+def test_emptying_a_tools_configuration_excuses_no_deleted_test():
+    before = {"a.test.js": CASE, "jest.config.js": "module.exports = {};\n"}
+    assert deletes_test_file(*patch_and_tree(before, dict.fromkeys(before)))
+
+
+@pytest.mark.parametrize(("line", "counts"), [("# TODO", False), ("#[Depends('a')]", True)])
+def test_in_php_a_hash_starts_a_comment_or_an_attribute(line, counts):
+    before, after = {"tests/A.php": "pay();\n"}, {"tests/A.php": f"{line}\npay();\n"}
+    assert bool(changed_tests(*patch_and_tree(before, after))) is counts

@@ -57,6 +57,7 @@ YAML = "rules:\r\n  type-enum:\r\n    - 2\r\n    - always\r\n    - - hotfix\r\n"
         (action(requireScope="true", scopes="JIRA-\\d+\ncore\n"), "fix(core): "),
         (action(requireScope=True, scopes="web\ncore", disallowScopes="w.b"), "fix(core): "),
         (action(requireScope=True, scopes="a.dev\nhttp://a\nv2\ncore"), "fix(core): "),
+        (action(requireScope=True, scopes="42\nteam-7\ni18n\ncore"), "fix(i18n): "),
         (workflow({"run": "npx commitlint --from HEAD~1"}), "fix: "),
         (workflow({"name": "not commitlint", "run": "make"}), ""),
         ({".github/semantic.yml": "types: [feat, bug]"}, "bug: "),
@@ -145,6 +146,11 @@ def test_a_public_title_carries_only_a_scope_listed_by_name():
     unlisted = title("", action(requireScope=True, scopes="w.*"), public=ISSUE)
     assert unlisted.text.startswith("fix: the KeyError")
     assert (unlisted.hold.code, unlisted.unsatisfiable) == ("commit_convention", False)
+
+
+def test_a_public_scope_may_have_digits():
+    found = title("", action(requireScope=True, scopes="web-e2e"), public=ISSUE)
+    assert (found.text.partition(":")[0], found.hold) == ("fix(web-e2e)", None)
 
 
 @given(st.text(), st.integers(1, 120))

@@ -89,13 +89,14 @@ def check_patch(
         if summary is not None:
             title = fix_title(summary, patch, tree, redactor=redactor, public=issue)
         verdict = judge_patch(patch, tree, rules, redactor)
+    is_held = bool(verdict.holds or (title and title.hold))
     signs = [replace(sign, text=redactor.source(sign.text)) for sign in signs]
     if as_json:
         print_json(_as_json(verdict, signs, title))
     else:
-        for line in _as_text(verdict, signs, title):
+        for line in (_headline(verdict, is_held), *_details(verdict, signs, title)):
             print(printable(line).replace("\n", "\\n"))
-    if verdict.skipped or verdict.violations or verdict.holds:
+    if verdict.skipped or verdict.violations or is_held:
         raise typer.Exit(NEEDS_A_PERSON)
 
 
@@ -117,8 +118,7 @@ def _as_json(verdict: "PatchVerdict", signs: "list[Sign]", title: "Title | None"
     }
 
 
-def _as_text(verdict: "PatchVerdict", signs: "list[Sign]", title: "Title | None") -> Iterator[str]:
-    yield _headline(verdict)
+def _details(verdict: "PatchVerdict", signs: "list[Sign]", title: "Title | None") -> Iterator[str]:
     for what, lines in (
         ("possible_credential", verdict.credential_lines),
         ("possible_personal_data", verdict.personal_data_lines),
@@ -137,12 +137,12 @@ def _as_text(verdict: "PatchVerdict", signs: "list[Sign]", title: "Title | None"
         yield from ("", "Title", f"  {title.text}")
 
 
-def _headline(verdict: "PatchVerdict") -> str:
+def _headline(verdict: "PatchVerdict", is_held: bool) -> str:
     if verdict.skipped == "no_patch":
         return "The patch changes no file."
     if verdict.skipped or verdict.violations:
         return "Rejected: darner would open no pull request with this patch."
-    if verdict.holds:
+    if is_held:
         return "Held: a pull request could open, and a person would have to merge it."
     return "Clear: no rule holds or rejects this patch."
 

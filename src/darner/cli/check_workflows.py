@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from darner.cli.options import Json, Repo
-from darner.cli.output import print_json, printable
+from darner.cli.output import print_json, printable, warn
 from darner.policy.workflows.facts import Facts, Forge, Stage
 from darner.records.problem import Problem
 
@@ -38,7 +38,7 @@ def check_workflows(
 
     Reads HEAD. Exits 1 when a workflow holds fixes.
     """
-    from darner.cli.workflow_report import as_json, as_text
+    from darner.cli.workflow_report import as_json, as_text, left_by_diff
     from darner.git.repository import Repository
     from darner.policy.workflows.edits import apply_edits
     from darner.policy.workflows.verdict import check_workflows as judge
@@ -54,6 +54,8 @@ def check_workflows(
 
         patch = write_diff(apply_edits(tree, verdict.mildest_edits))
         print(printable(patch) if sys.stdout.isatty() else patch, end="")
+        if left := left_by_diff(verdict):
+            warn(f"No mild edit clears {left}. Run without --diff to see the other ways.")
     elif json:
         print_json(as_json(verdict, stage))
     else:

@@ -9,6 +9,7 @@ from darner.policy.workflows.facts import Stage
 from darner.policy.workflows.reasons import Reason
 from darner.policy.workflows.verdict import HeldJob, Verdict
 from darner.records.codes import Code
+from darner.records.excerpts import some_of
 from darner.records.tree import Tree, decode
 
 _MOMENTS = {
@@ -72,6 +73,12 @@ def as_text(verdict: Verdict, stage: Stage, tree: Tree) -> Iterator[str]:
     for entry, service in verdict.outside_ci.items():
         yield f"{entry} belongs to {service}, so darner will leave starting CI to a person."
     yield from _summary(verdict, stage)
+
+
+def left_by_diff(verdict: Verdict) -> str:
+    """What still holds fixes once the mild edits are made; empty when nothing does."""
+    jobs = [f"{job.path}:{job.job}" for job in verdict.jobs if not job.mild_advice]
+    return some_of([*verdict.unreadable, *jobs], 3)
 
 
 def _reasons(job: HeldJob) -> Iterator[str]:

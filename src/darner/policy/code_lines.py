@@ -17,9 +17,12 @@ _SYNTAX = {
     "javascript": (_SLASH_COMMENT, "`"),
     "go": (_SLASH_COMMENT, "`"),
     "ruby": (_HASH_COMMENT, _HEREDOC + r"|%[qQ][({\[]"),
-    "php": (_SLASH_COMMENT, _HEREDOC),
-    **dict.fromkeys(("shell", "perl"), (_HASH_COMMENT, _HEREDOC)),
-    **dict.fromkeys(("elixir", "gherkin", "julia", "powershell", "r"), (_HASH_COMMENT, '"""')),
+    "php": (rf"{_SLASH_COMMENT}|(?<!\S)#(?!\[).*", _HEREDOC),
+    **dict.fromkeys(("crystal", "shell", "perl"), (_HASH_COMMENT, _HEREDOC)),
+    **dict.fromkeys(
+        ("elixir", "gherkin", "julia", "nim", "powershell", "r"), (_HASH_COMMENT, '"""')
+    ),
+    "elm": (r"--.*", '"""'),
     **dict.fromkeys(("haskell", "lua"), (r"--.*", r"\[\[")),
 }
 _C_SYNTAX = (_SLASH_COMMENT, '"""|@\\$?"|\\br#+"|\\bR"')

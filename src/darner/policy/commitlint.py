@@ -3,7 +3,7 @@
 import json
 import re
 
-from darner.policy.documents import Unreadable, load_documents
+from darner.policy.documents import first_document
 from darner.policy.manifests import read_package, value_at
 from darner.policy.title_check import TitleCheck
 from darner.records.tree import Tree, decode
@@ -30,7 +30,8 @@ def commitlint_check(tree: Tree) -> TitleCheck | None:
     elif path := next((path for path in _FILES if path in tree.paths), None):
         content = tree.read(path)[:_MAX_BYTES]
         text = decode(content)
-        rules = (None if path.endswith(_SCRIPTS) else _data_rules(content)) or _Script(text).rules()
+        settings = None if path.endswith(_SCRIPTS) else first_document(content)
+        rules = value_at(settings, "rules") or _Script(text).rules()
     else:
         return None
     if _OTHER_CONVENTION.search(text):
@@ -63,13 +64,6 @@ class _Rule:
 
     def number(self) -> int | None:
         return int(str(self.value)) if re.fullmatch(r"[0-9]{1,6}", str(self.value)) else None
-
-
-def _data_rules(content: bytes) -> object:
-    try:
-        return value_at(next(iter(load_documents(content)), None), "rules")
-    except Unreadable:
-        return None
 
 
 class _Script:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from darner.policy.commitlint import commitlint_check
-from darner.policy.documents import Unreadable, load_documents
+from darner.policy.documents import first_document
 from darner.policy.file_kinds import is_vendored
 from darner.policy.manifests import value_at
 from darner.policy.paths import folders_above
 from darner.policy.title_check import USUAL_TYPES, TitleCheck
+from darner.policy.workflows.facts import FOLDERS, Forge
 from darner.records.tree import Tree, decode
 
-_WORKFLOW_FOLDERS = (".github/workflows/", ".gitea/workflows/", ".forgejo/workflows/")
 _SEMANTIC_ACTION = "amannn/action-semantic-pull-request"
 _OTHER_CHECKS = re.compile(
     r"commitlint|commitizen|\bcz check|\bcog (?:check|verify)|cocogitto|commitsar"
@@ -36,14 +36,14 @@ def _workflow_checks(tree: Tree) -> Iterator[TitleCheck]:
     paths = [
         path
         for path in tree.paths
-        if path.startswith(_WORKFLOW_FOLDERS)
+        if path.startswith(FOLDERS[Forge.FORGEJO])
         and path.endswith((".yml", ".yaml"))
         and path.count("/") == 2
     ]
     for _, content in tree.read_many(paths):
         if not _OTHER_CHECKS.search(decode(content)):
             continue
-        for step in _steps(_document(content)):
+        for step in _steps(first_document(content)):
             action = f"{value_at(step, 'uses')} {value_at(step, 'run')}"
             if action.lower().startswith(f"{_SEMANTIC_ACTION}@"):
                 yield _semantic_action_check(value_at(step, "with"))
@@ -72,7 +72,7 @@ def _semantic_action_check(inputs: object) -> TitleCheck:
 def _semantic_app_check(tree: Tree) -> TitleCheck | None:
     for path in (".github/semantic.yml", ".github/semantic.yaml"):
         if path in tree.paths:
-            settings = _document(tree.read(path))
+            settings = first_document(tree.read(path))
             if value_at(settings, "enabled") is False:
                 return None
             types, scopes = (_entries(value_at(settings, key)) for key in ("types", "scopes"))
@@ -91,13 +91,6 @@ def _guidance_asks(tree: Tree, changed: Sequence[str]) -> bool:
             if not _NEGATION.search(clause):
                 return True
     return False
-
-
-def _document(content: bytes) -> object:
-    try:
-        return next(iter(load_documents(content)), None)
-    except Unreadable:
-        return None
 
 
 def _entries(value: object) -> tuple[str, ...]:

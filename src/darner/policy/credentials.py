@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from darner.policy.fixture_lines import allowed_fixture_lines
-from darner.policy.tests import is_test
+from darner.policy.languages import language_of
+from darner.policy.tests import ChangedPaths, is_test
 from darner.records.patch import Change
 from darner.records.tree import Tree, decode
 from darner.redaction import shapes
@@ -14,23 +15,37 @@ from darner.redaction.redactor import Redactor
 # A key and its value may stand on neighbouring lines.
 _CONTEXT_LINES = 2
 _ASSIGNED = re.compile(
-    r"""(?<![\w-])(?P<name>[\w-]++)["']?\]?[ \t]*+(?::=|=>|[:=])[\s(\\]*+
-    (?=(?P<strings>(?:(?:"[^"\s]*+"|'[^'\s]*+'|`[^`\s]*+`)(?:\s*+\+\s*+|[ \t]*+))++))""",
+    r"""
+    (?<![\w-])(?<!\?\ )(?P<name>[\w-]++)["']?\]?
+    (?::\ ?[\w.\[\]]{1,40}(?:\ \|\ \w++)?(?=\ ?=)|\ string)?   # a type
+    [ \t]*+(?::=|=>|[:=])[\s(\\]*+[bru]?
+    (?=(?P<value>(?:(?:"[^"\s]*+"|'[^'\s]*+'|`[^`\s]*+`)(?:\s*+\+\s*+|[ \t]*+))++))
+    """,
     re.VERBOSE,
 )
-_SAYS_IT_IS_MADE_UP = re.compile(
-    r"test|example|sample|dummy|fake|mock|placeholder|change.?me|your|xxx|invalid|wrong|redacted",
-    re.IGNORECASE,
+# Outside code a value needs no quotes. A digit tells it from a word or a name.
+_SET_BARE = re.compile(
+    r"""
+    (?<![\w-])(?P<name>[\w-]++)[ \t]*+[:=][ \t]*+
+    (?=(?=[A-Za-z_.-]{0,64}+[0-9])(?P<value>[\w.:-]{8,64}+)[ \t]*+(?:\#|$))
+    """,
+    re.VERBOSE | re.MULTILINE,
 )
-# A name, a template or an address.
-_NOT_A_VALUE = re.compile(r"^[A-Za-z_.]+$|^\$\w+$|[{<]|%[(s]|://")
+_NOT_A_VALUE = re.compile(
+    r"""
+      ^[A-Za-z_]+(?:\.[A-Za-z_]+)+$ | ^[A-Z]+(?:_[A-Z]+)+$ | ^\$\w+$   # a name
+    | [{<] | %[(s] | ://                                             # a template or an address
+    | ^(?:required|optional|same-origin)$                            # a setting
+    """,
+    re.VERBOSE,
+)
 
 
 def credential_lines(
     changes: Sequence[Change], tree: Tree, redactor: Redactor, event_text: str
 ) -> list[tuple[str, int]]:
     """The path and line of each, never the value."""
-    changed = [change.path for change in changes]
+    changed = ChangedPaths(change.path for change in changes)
     found = []
     for change in changes:
         if change.before is None and redactor.holds_secret(change.path):
@@ -49,30 +64,37 @@ def credential_lines(
 def _suspect_lines(change: Change, lines: list[str], redactor: Redactor) -> list[int]:
     """A line that the file already had, wherever it stood, adds nothing."""
     suspects = set()
+    is_code = language_of(change.path) is not None
     for hunk in change.hunks:
         start = max(hunk.new.start - _CONTEXT_LINES, 0)
         window = lines[start : hunk.new.stop + _CONTEXT_LINES] if hunk.added else []
-        suspects |= {start + n for n in _flagged(window, redactor) if start + n in hunk.new}
+        flagged = _flagged(window, redactor, is_code)
+        suspects |= {start + n for n in flagged if start + n in hunk.new}
     old = (change.before or b"").splitlines() if suspects else []
     had = {decode(line).strip() for line in old}
     return sorted(index + 1 for index in suspects if lines[index].strip() not in had)
 
 
-def _flagged(lines: list[str], redactor: Redactor) -> Iterator[int]:
+def _flagged(lines: list[str], redactor: Redactor, is_code: bool) -> Iterator[int]:
     """What would be hidden from a model, and any other likely value under a secret's name."""
     text = "\n".join(lines)
     hidden = redactor.source(text).split("\n")
     yield from (index for index, line in enumerate(lines) if line != hidden[index])
-    index = counted = 0
-    for found in _ASSIGNED.finditer(text):
-        if secrecy(found["name"]) is Secrecy.ALWAYS and _could_be_real(found["strings"]):
-            index += text.count("\n", counted, found.end())
-            counted = found.end()
-            yield index
+    for pattern in (_ASSIGNED,) if is_code else (_ASSIGNED, _SET_BARE):
+        index = counted = 0
+        for found in pattern.finditer(text):
+            if secrecy(found["name"]) is Secrecy.ALWAYS and _could_be_real(*found.groups()):
+                index += text.count("\n", counted, found.end())
+                counted = found.end()
+                yield index
 
 
-def _could_be_real(strings: str) -> bool:
-    value = re.sub(r"""["'`][\s+]*""", "", strings)
-    if len(value) < 8 or _NOT_A_VALUE.search(value) or _SAYS_IT_IS_MADE_UP.search(value):
+def _could_be_real(name: str, written: str) -> bool:
+    """A value that calls itself a test's may be real: only a fixture line has an allowance."""
+    value = re.sub(r"""["'`][\s+]*""", "", written)
+    if len(value) < 8 or _NOT_A_VALUE.search(value):
+        return False
+    # One word is a label or a kind, as in `token: "operator"`. People do choose one as a password.
+    if shapes.is_plain_word(value) and not (value.islower() and "pass" in name.lower()):
         return False
     return not (shapes.is_blank(value) or shapes.is_path(value) or shapes.names_a_secret(value))

@@ -75,6 +75,14 @@ def load_documents(content: bytes) -> list[object]:
         raise Unreadable("is not valid YAML: a tag is not UTF-8") from None
 
 
+def first_document(content: bytes) -> object:
+    """For settings that are only consulted: None when the file is empty or unreadable."""
+    try:
+        return next(iter(load_documents(content)), None)
+    except Unreadable:
+        return None
+
+
 class _Anchored(NamedTuple):
     value: object
     values: int

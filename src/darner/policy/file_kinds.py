@@ -60,15 +60,13 @@ _SETTINGS_IN_DATA = PathSet(
     "taskfile.* mkdocs.* codecov.* database.*",
     folders="config configs conf settings etc .github .gitlab .devcontainer .vscode .config",
 )
+_ENVIRONMENTS = "base common default* dev* local prod production staging test testing ci"
 _SETTINGS_IN_CODE = PathSet(
-    "settings.py *_settings.py settings_*.py *.conf.* *.config.* .*rc.* noxfile.py gulpfile.* "
-    "gruntfile.*",
+    "settings.py *.conf.* *.config.* .*rc.* noxfile.py gulpfile.* gruntfile.* "
+    + " ".join(f"{name}_settings.py settings_{name}.py" for name in _ENVIRONMENTS.split()),
     folders="config/environments .storybook",
 )
-_SETTINGS_MODULES = PathSet(
-    "__init__.py base.py common.py default*.py dev*.py local.py prod.py production.py staging.py "
-    "test.py testing.py ci.py"
-)
+_SETTINGS_MODULES = PathSet(" ".join(f"{name}.py" for name in ("__init__", *_ENVIRONMENTS.split())))
 
 _SECRET_FILES = PathSet(
     ".env .env.* .env-* .env_* *.env .envrc .dev.vars .flaskenv *.pem *.key *.p8 *.p12 *.pfx "

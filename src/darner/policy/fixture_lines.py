@@ -83,9 +83,10 @@ def _fixtures(path: str, content: bytes | None) -> dict[int, _Fixture]:
 
 
 def _lines(content: bytes | None) -> list[str]:
-    """A lone carriage return stays in its line, which it disqualifies; CRLF is a line ending."""
-    lines = (content or b"").splitlines(keepends=True)
-    return [decode(line.removesuffix(b"\r\n").removesuffix(b"\n")) for line in lines]
+    """A carriage return stays in its line, which it disqualifies, unless all lines end in CRLF."""
+    content = content or b""
+    ending = b"\r\n" if content.count(b"\r\n") == content.count(b"\n") else b"\n"
+    return [decode(line.removesuffix(ending)) for line in content.splitlines(keepends=True)]
 
 
 def _kind(char: str) -> str:

@@ -60,11 +60,12 @@ def _by_content(path: str, content: bytes) -> str | None:
     if not (is_data or extension in ("tpl", "template") or path in _YAML_TEMPLATES):
         return None
     text = decode(content)
-    if _TEMPLATE_SYNTAX.search(text):
-        if "templates" in folder_names(path) and (is_data or extension == "tpl"):
-            return "a template under a templates folder"
-        if (extension in _YAML or path in _YAML_TEMPLATES) and _EITHER_KEY.search(text):
-            return "a YAML template that mentions apiVersion or kind"
+    in_templates = "templates" in folder_names(path) and (is_data or extension == "tpl")
+    if in_templates and ("${" in text or _TEMPLATE_SYNTAX.search(text)):
+        return "a template under a templates folder"
+    is_yaml = extension in _YAML or path in _YAML_TEMPLATES
+    if is_yaml and _TEMPLATE_SYNTAX.search(text) and _EITHER_KEY.search(text):
+        return "a YAML template that mentions apiVersion or kind"
     if not is_data:
         return "a CloudFormation file" if "AWSTemplateFormatVersion" in text else None
     if _TAG_DIRECTIVE.search(text):

@@ -32,6 +32,12 @@ def masked(text: str, tree: Tree, nearest: Sequence[str]) -> str:
     return _VALUE.sub(lambda found: _mask(found) if _value(found) in unknown else found[0], text)
 
 
+def holds_number(name: str) -> bool:
+    """`team-7` and `v2` do. `i18n` and `s3` are words."""
+    parts = re.findall(r"[^\W_]+", name)
+    return any(re.search(r"\d", part) and not _TECHNICAL.fullmatch(part) for part in parts)
+
+
 def _value(found: re.Match[str]) -> str | None:
     value = found[found.lastgroup or 0]
     is_prose = found.lastgroup == "word" and not any(map(str.isdigit, value))

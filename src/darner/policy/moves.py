@@ -1,6 +1,7 @@
 """Finds the files that a patch moves: a patch records a move as a deletion and an addition."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 
 from darner.policy.paths import name_of
@@ -27,9 +28,12 @@ def moves(patch: Patch) -> dict[str, Change]:
     return found
 
 
-def follow_moves(patch: Patch) -> list[Change]:
-    """The changes, with each move as one edit at its new path."""
-    moved = moves(patch)
+def follow_moves(patch: Patch, counts: Callable[[str], bool] | None = None) -> list[Change]:
+    """The changes, with each move as one edit at its new path.
+
+    A file that moves from a path that `counts` refuses stays a deletion and an addition.
+    """
+    moved = {new: old for new, old in moves(patch).items() if not counts or counts(old.path)}
     left = {old.path for old in moved.values()}
     return [
         replace(change, before=old.before, old_mode=old.old_mode)

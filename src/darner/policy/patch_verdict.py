@@ -9,7 +9,6 @@ from darner.policy.globs import matching
 from darner.policy.infrastructure import infrastructure_kind
 from darner.policy.moves import follow_moves
 from darner.policy.patch_rules import PatchRules
-from darner.policy.paths import listed
 from darner.policy.personal_data import new_emails
 from darner.policy.risky_change import risky_change
 from darner.policy.sensitive_paths import CONFIGURATION, sensitive_kind
@@ -17,6 +16,7 @@ from darner.policy.tested_code import needs_test
 from darner.policy.tests import changed_tests, deletes_test_file
 from darner.policy.violations import violations
 from darner.records.codes import SkipCode
+from darner.records.excerpts import some_of
 from darner.records.holds import Hold, HoldCode, Violation
 from darner.records.patch import Patch
 from darner.records.tree import Tree
@@ -54,9 +54,9 @@ def judge_patch(
     holds = (
         *_human_review_holds(patch, rules),
         *_path_holds(patch, tree),
-        risky_change(edits, tree),
+        risky_change(patch, tree),
     )
-    emails = new_emails(edits, tree, event_text) if rules.public else []
+    emails = new_emails(edits, tree) if rules.public else []
     tested = needs_test(patch, tree)
     credentials = credential_lines(edits, tree, redactor, event_text)
     skipped = SkipCode.POSSIBLE_PERSONAL_DATA if emails else None
@@ -79,7 +79,7 @@ def _lines(places: Iterable[tuple[str, int]]) -> tuple[Line, ...]:
 def _human_review_holds(patch: Patch, rules: PatchRules) -> Iterator[Hold]:
     for glob in rules.human_review_paths:
         if paths := matching(glob, patch.paths):
-            question = f"Changes {listed(paths)}: {glob} is kept for human review."
+            question = f"Changes {some_of(paths, 3)}: {glob} is kept for human review."
             yield Hold(HoldCode.PATH, paths, question)
 
 
@@ -94,4 +94,4 @@ def _path_holds(patch: Patch, tree: Tree) -> Iterator[Hold]:
         if sensitive and not (infrastructure and sensitive == CONFIGURATION):
             found.setdefault((HoldCode.SENSITIVE_PATH, sensitive), []).append(change.path)
     for (code, kind), paths in sorted(found.items()):
-        yield Hold(code, tuple(paths), f"Changes {listed(tuple(paths))}: {kind}.")
+        yield Hold(code, tuple(paths), f"Changes {some_of(paths, 3)}: {kind}.")

@@ -5,8 +5,6 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
@@ -31,17 +29,6 @@ def folders_above(path: str) -> list[str]:
     """As prefixes, nearest first: `a/b/c.py` gives `a/b/`, `a/` and the empty root."""
     ends = [index + 1 for index, char in enumerate(path) if char == "/"]
     return [*(path[:end] for end in reversed(ends)), ""]
-
-
-def words_of(text: str) -> list[str]:
-    """`rateLimit`, `RATE_LIMIT` and `rate-limit` all give `rate` and `limit`."""
-    return [word.lower() for word in _WORD.findall(text)]
-
-
-def listed(paths: tuple[str, ...], most: int = 3) -> str:
-    """Paths for a sentence."""
-    more = f" and {len(paths) - most} more" if len(paths) > most else ""
-    return ", ".join(paths[:most]) + more
 
 
 @dataclass(frozen=True)

@@ -11,27 +11,16 @@ EMAIL = re.compile(
 )
 # An image for dense screens (logo@2x.png), and git's own login.
 _LOOKALIKE = re.compile(r"@\d(?:\.\d)?x\.\w+$|^git@")
-# RFC 2606 keeps these for examples, so no mailbox there is anybody's.
-_RESERVED = re.compile(r"[@.](?:example\.(?:com|net|org)|example|test|invalid|localhost)$")
 _ESCAPE = re.compile(r"\\[nrt]")
 
 
-def new_emails(changes: Sequence[Change], tree: Tree, event_text: str) -> list[tuple[str, int]]:
+def new_emails(changes: Sequence[Change], tree: Tree) -> list[tuple[str, int]]:
     """The path and line of each added address that the repository lacks."""
     added = [
         (address, change.path, number)
         for change in changes
         for number, line in change.added_lines
         for address in _addresses(line)
-    ]
-    if not added:
-        return []
-    # An example address is personal after all when it has the name of one in the event.
-    names = {_name(address) for address in _addresses(event_text)}
-    added = [
-        (address, path, number)
-        for address, path, number in added
-        if not _RESERVED.search(address.lower()) or _name(address) in names
     ]
     known = _known({address for address, _, _ in added}, tree)
     return list(dict.fromkeys((path, n) for found, path, n in added if found.lower() not in known))
@@ -40,10 +29,6 @@ def new_emails(changes: Sequence[Change], tree: Tree, event_text: str) -> list[t
 def _addresses(text: str) -> list[str]:
     found = EMAIL.findall(_ESCAPE.sub(" ", text)) if "@" in text else []
     return [address for address in found if not _LOOKALIKE.search(address)]
-
-
-def _name(address: str) -> str:
-    return address.lower().partition("@")[0]
 
 
 def _known(addresses: set[str], tree: Tree) -> set[str]:

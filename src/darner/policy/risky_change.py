@@ -1,14 +1,14 @@
 """Numeric conversions near a control: `float("nan") > limit` is false, so the limit never trips."""
 
 import re
-from collections.abc import Sequence
 
 from darner.policy.languages import language_of
-from darner.policy.paths import words_of
-from darner.policy.tests import is_test
+from darner.policy.moves import follow_moves
+from darner.policy.tests import ChangedPaths, is_test
 from darner.records.holds import Hold, HoldCode
-from darner.records.patch import Change
+from darner.records.patch import Change, Patch
 from darner.records.tree import Mode, Tree, decode
+from darner.redaction.names import words
 
 MAX_SOURCE_BYTES = 2 * 2**20
 
@@ -26,7 +26,7 @@ _CONVERSIONS = {
         | \.map\(\s*(?:Number|parseInt|parseFloat)\b
         | \bas\s+number\b | (?<![\w$])<number> | \bcoerce\s*\.\s*(?:number|bigint)\b | ~~[\w$(]
         # A unary plus: where a value should start, and not part of ++ or +=.
-        | (?:[-=(,\[{:?;!&|<>*/%^~]|\b(?:return|await|yield|case|typeof))(?<!--)\s*+
+        | (?:[-=(,\[{:?;!&|<>*/%^~]|\b(?:return|await|yield|case|typeof))(?<!--)(?<![\w)\]]!)\s*+
           \+\s*[\w$(\["'`]
         | (?:^|(?<!\+)\+\s)\s*+\+[\w$(\["'`]
         """,
@@ -52,15 +52,18 @@ _LEADING_COMMENT = {
 }
 
 
-def risky_change(changes: Sequence[Change], tree: Tree) -> Hold | None:
+def risky_change(patch: Patch, tree: Tree) -> Hold | None:
     """The rule reads text, so a conversion or a name in a comment or a string counts too."""
-    changed = [change.path for change in changes]
+    changed = ChangedPaths(patch.paths)
+
+    def is_source(path: str) -> bool:
+        return language_of(path) in _CONVERSIONS and not is_test(path, tree, changed)
+
+    # Code that moves in from a test or a document has never been read, so all of it is new.
     risks = {
         change.path: risk
-        for change in changes
-        if (language := language_of(change.path)) in _CONVERSIONS
-        and not is_test(change.path, tree, changed)
-        and (risk := _risk(change, language))
+        for change in follow_moves(patch, is_source)
+        if is_source(change.path) and (risk := _risk(change, language_of(change.path) or ""))
     }
     return Hold(HoldCode.RISKY_CHANGE, tuple(risks), next(iter(risks.values()))) if risks else None
 
@@ -105,4 +108,4 @@ def _control(change: Change, language: str) -> str | None:
 
 def _words(content: bytes | None, language: str) -> list[str]:
     text = decode(content or b"")
-    return list(dict.fromkeys(words_of(_LEADING_COMMENT[language].sub("", text, count=1))))
+    return list(dict.fromkeys(words(_LEADING_COMMENT[language].sub("", text, count=1))))

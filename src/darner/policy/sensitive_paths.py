@@ -1,5 +1,6 @@
 """The files that always hold a fix with `sensitive_path`."""
 
+import re
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -14,33 +15,43 @@ from darner.policy.file_kinds import (
     is_secret_file,
     is_vendored,
 )
-from darner.policy.paths import PathSet, words_of
+from darner.policy.paths import PathSet
 from darner.policy.tests import is_test, is_test_support
 from darner.policy.web_routes import is_next_middleware
 from darner.records.patch import Change
 from darner.records.tree import Tree
+from darner.redaction.names import words
 
 CONFIGURATION = "configuration"
 
-# Whole words of a path, or two in a row written as one: `authors.py` and `tokenizer.py` have none.
-_ACCESS_WORDS = """
-    auth authn authz authentication authenticate authenticated authenticator authorization
-    authorisation authorize authorise authorizer oauth nextauth oidc openid saml sso ldap passport
-    login logout signin signout signup jwt jwks csrf xsrf mfa otp totp webauthn passkey passkeys
-    password passwords passwd session sessions permission permissions rbac acl acls iam security
-    accesscontrol accesstoken accesstokens refreshtoken apitoken apikey apikeys
-"""
-_CRYPTOGRAPHY_WORDS = """
-    secret secrets credential credentials crypto cryptography crypt bcrypt cipher ciphers encrypt
-    encrypted encryption decrypt decryption hmac signing keyring keystore keychain keypair
-    privatekey publickey kms vault cert certs certificate certificates tls ssl
-"""
+# Words of a path, or two in a row written as one. Go and Python also run words together, as in
+# `authservice`, so some match as a part. `authors.py` and `tokenizer.py` have none.
+_ACCESS_WORDS = re.compile(
+    r"""
+      o?auth(?!or)\w* | \w*auth | (un)?authori[sz]\w* | unauthenticated | jwt\w* | jwks
+    | oidc | openid | saml | sso | ldap | passport | login | logout | signin | signout | signup
+    | csrf | xsrf | mfa | otp | totp | webauthn | passkeys? | passwords? | passwd | sessions?
+    | permissions? | roles? | rbac | acls? | iam | security | accesscontrol
+    | (access|refresh|api)?tokens? | apikeys?
+    """,
+    re.VERBOSE,
+)
+_CRYPTOGRAPHY_WORDS = re.compile(
+    r"""
+      secrets? | credentials? | [bs]?crypt | crypto(graphy|utils?)? | (en|de)crypt\w* | ciphers?
+    | hmac | signing | keyring | keystore | keychain | keypair | privatekey | publickey
+    | kms | vault | certs? | certificates? | tls | ssl
+    """,
+    re.VERBOSE,
+)
 _KEY_FILES = PathSet(
     "*.crt *.cer *.der *.csr *.crl *.p7b *.pub *.asc *.jwk authorized_keys known_hosts .env*",
     folders="keys",
 )
 # Often plain code, so they still need a test, and are held all the same.
-_MAYBE_SETTINGS = PathSet("config.* configuration.* docker-entrypoint.*", folders="config")
+_MAYBE_SETTINGS = PathSet(
+    "config.* configuration.* docker-entrypoint.* *_settings.py settings_*.py", folders="config"
+)
 
 
 def sensitive_kind(change: Change, tree: Tree) -> str | None:
@@ -64,10 +75,10 @@ def _configures(change: Change, tree: Tree) -> bool:
     return is_configuration(path) and not is_test(path, tree)
 
 
-def _is_named(path: str, vocabulary: str, tree: Tree) -> bool:
-    words = words_of(path)
-    named = {*words, *(first + second for first, second in pairwise(words))}
-    return not named.isdisjoint(vocabulary.split()) and not _only_describes(path, tree)
+def _is_named(path: str, vocabulary: re.Pattern[str], tree: Tree) -> bool:
+    single = words(path)
+    named = (*single, *(first + second for first, second in pairwise(single)))
+    return any(map(vocabulary.fullmatch, named)) and not _only_describes(path, tree)
 
 
 def _only_describes(path: str, tree: Tree) -> bool:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from darner.policy.file_kinds import is_configuration, is_vendored
+from darner.policy.file_kinds import is_configuration, is_dependency_file, is_vendored
 from darner.policy.languages import SCRIPT_EXTENSIONS, language_of
 from darner.policy.manifests import package_dependencies, project_of, read_package, value_at
 from darner.policy.paths import folders_above, stem_of
-from darner.policy.tests import TEST_SETUP, is_test, is_test_support
+from darner.policy.tests import TEST_SETUP, ChangedPaths, is_test, is_test_support
 from darner.records.patch import Change, Patch
 from darner.records.tree import Tree, read_text
 
@@ -45,16 +45,16 @@ def is_tested(path: str, tree: Tree) -> bool:
 
 def needs_test(patch: Patch, tree: Tree) -> bool:
     """Whether the patch changes code that the repository tests, with or without a test."""
-    testing, changed = _Testing(tree), patch.paths
+    testing, changed = _Testing(tree), ChangedPaths(patch.paths)
     return any(_is_code(change, tree, changed) and testing.covers(change.path) for change in patch)
 
 
-def _is_code(change: Change, tree: Tree, changed: list[str]) -> bool:
+def _is_code(change: Change, tree: Tree, changed: ChangedPaths) -> bool:
     path = change.path
     if language_of(path) is None or is_test(path, tree, changed):
         return False
     # Otherwise a fix could escape its test by putting new code in a file with such a name.
-    if is_configuration(path) or path in TEST_SETUP:
+    if is_configuration(path) or is_dependency_file(path) or path in TEST_SETUP:
         return change.before is None
     return not is_test_support(path, tree)
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Collection
+from functools import cached_property
 
 from darner.policy.code_lines import code_lines
 from darner.policy.file_kinds import is_configuration
 from darner.policy.languages import SCRIPT_EXTENSIONS, language_of
 from darner.policy.moves import follow_moves, moves
-from darner.policy.paths import PathSet, extension_of, folder_names, name_of, stem_of, words_of
+from darner.policy.paths import PathSet, extension_of, folder_names, name_of, stem_of
 from darner.policy.web_routes import is_route
 from darner.records.patch import Change, Patch
 from darner.records.tree import Tree
+from darner.redaction.names import words
 
 _TEST_NAME = re.compile(
     r"""
@@ -42,6 +44,15 @@ _ONLY_FOR_TESTS = PathSet(
     "testutil testutils test-helpers test_helpers"
 )
 _TEST_DATA = PathSet("*.test.* *_test.* test_*", folders="fixtures")
+
+
+class ChangedPaths(frozenset[str]):
+    """A patch's paths, read once however many files `is_test` is asked about."""
+
+    @cached_property
+    def module_names(self) -> set[str]:
+        scripts = (path for path in self if language_of(path) == "javascript")
+        return {stem_of(path) for path in scripts if "__tests__" not in folder_names(path)}
 
 
 def is_test(path: str, tree: Tree, changed: Collection[str] = ()) -> bool:
@@ -78,7 +89,7 @@ def is_test_support(path: str, tree: Tree) -> bool:
 
 def changed_tests(patch: Patch, tree: Tree) -> list[str]:
     """The tests whose code the patch changes. Moving or emptying one changes nothing."""
-    changed = patch.paths
+    changed = ChangedPaths(patch.paths)
     return [
         change.path
         for change in follow_moves(patch)
@@ -88,7 +99,7 @@ def changed_tests(patch: Patch, tree: Tree) -> list[str]:
 
 def deletes_test_file(patch: Patch, tree: Tree) -> bool:
     """A moved test is not deleted, and tests may go when the patch empties a source file."""
-    moved, changed = {old.path for old in moves(patch).values()}, patch.paths
+    moved, changed = {old.path for old in moves(patch).values()}, ChangedPaths(patch.paths)
     emptied = [
         change
         for change in patch
@@ -102,7 +113,8 @@ def deletes_test_file(patch: Patch, tree: Tree) -> bool:
 
 
 def _held_source(change: Change, tree: Tree) -> bool:
-    if language_of(change.path) is None or is_test_support(change.path, tree):
+    path = change.path
+    if language_of(path) is None or is_test_support(path, tree) or is_configuration(path):
         return False
     return bool((change.before or b"").strip())
 
@@ -122,22 +134,16 @@ def _has_support_name(path: str) -> bool:
     stem = stem_of(path)
     if _SUPPORT_WORDS.intersection(re.split(r"[-_.]", stem.lower())):
         return True
-    words = set(words_of(stem)) - _TESTING_WORDS
+    named = set(words(stem)) - _TESTING_WORDS
     is_declaration = stem.endswith(".d")
-    return (bool(words) and words <= _SUPPORT_WORDS) or is_declaration or is_configuration(path)
+    return (bool(named) and named <= _SUPPORT_WORDS) or is_declaration or is_configuration(path)
 
 
 def _is_twin(path: str, changed: Collection[str]) -> bool:
     if folder_names(path)[-1:] != ["__tests__"] or extension_of(path) not in SCRIPT_EXTENSIONS:
         return False
-    stem = stem_of(path)
-    return any(
-        stem_of(other) == stem
-        and language_of(other) == "javascript"
-        and "__tests__" not in folder_names(other)
-        for other in changed
-        if stem in other
-    )
+    indexed = changed if isinstance(changed, ChangedPaths) else ChangedPaths(changed)
+    return stem_of(path) in indexed.module_names
 
 
 def _inside_test_folder(folders: list[str]) -> list[str] | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from darner.policy.conventions import title_checks
 from darner.policy.fixture_lines import looks_random
-from darner.policy.masking import masked
+from darner.policy.masking import holds_number, masked
 from darner.policy.paths import folder_names, name_of
 from darner.policy.posted_text import title_text
 from darner.policy.title_check import TitleCheck
@@ -24,7 +24,7 @@ _FALLBACK = "apply a darner fix"
 
 _FIX_TYPES = ("fix", "bugfix", "bug-fix", "bug", "fixes", "fixed", "hotfix", "patch")
 _SAYS_FIX = re.compile(r"(?:(?:bug|hot)?fix(?:e[sd])?(?:\([^)]*\))?!?(?::\s*|\s+|$))+", re.I)
-_PRIVATE_SCOPE = re.compile(r"[A-Za-z_][A-Za-z_/ -]*")
+_PRIVATE_SCOPE = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_/ -]*")
 _PUBLIC_SCOPE = re.compile(r"[a-z0-9-]{1,24}")
 _LAYOUT_FOLDERS = {"src", "lib", "libs", "app", "apps", "packages", "services", "pkg", "internal"}
 
@@ -137,12 +137,12 @@ def _scopes(checks: Sequence[TitleCheck], paths: Sequence[str]) -> list[str]:
         *listed,
         *parts,
     ]
-    # The pattern leaves out numbers and links.
+    # The pattern leaves out links.
     return [
         scope
         for scope in dict.fromkeys(candidates)
         if _PRIVATE_SCOPE.fullmatch(scope)
-        and not looks_random(scope)
+        and not (holds_number(scope) or looks_random(scope))
         and all(check.allows_scope(scope) for check in checks)
     ]
 

@@ -6,7 +6,8 @@ from darner.policy.file_kinds import CI_FILES, GIT_HOOKS, LOCK_FILES, is_secret_
 from darner.policy.globs import matching
 from darner.policy.moves import follow_moves
 from darner.policy.patch_rules import PatchRules
-from darner.policy.paths import PathSet, listed, name_of
+from darner.policy.paths import PathSet, name_of
+from darner.records.excerpts import some_of
 from darner.records.holds import Violation, ViolationCode
 from darner.records.patch import Change, Patch, is_inside_tree
 from darner.records.tree import Mode, is_binary
@@ -25,7 +26,7 @@ def violations(patch: Patch, rules: PatchRules) -> Iterator[Violation]:
         yield Violation(ViolationCode.TOO_MANY_LINES, (), message)
     for code, paths, why in _barred_paths(patch, edits, rules):
         if paths:
-            yield Violation(code, paths, f"Changes {listed(paths)}: {why}.")
+            yield Violation(code, paths, f"Changes {some_of(paths, 3)}: {why}.")
 
 
 def _changed_lines(edits: list[Change]) -> int:

@@ -9,7 +9,7 @@ from darner.policy.code_lines import CodeLine, code_lines
 from darner.policy.file_kinds import is_documentation
 from darner.policy.languages import language_of
 from darner.policy.moves import follow_moves, moves
-from darner.policy.tests import SNAPSHOTS, is_test, is_test_support
+from darner.policy.tests import SNAPSHOTS, ChangedPaths, is_test, is_test_support
 from darner.records.codes import Code
 from darner.records.patch import Change, Patch
 from darner.records.tree import Tree, decode
@@ -97,7 +97,7 @@ _MAX_TEXT = 200
 
 
 def weakening_signs(patch: Patch, tree: Tree) -> list[Sign]:
-    changed, moved = patch.paths, moves(patch)
+    changed, moved = ChangedPaths(patch.paths), moves(patch)
     signs: list[Sign] = []
     for change in follow_moves(patch):
         old_path = moved.get(change.path, change).path

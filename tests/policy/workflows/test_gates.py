@@ -128,7 +128,13 @@ def test_a_long_chain_of_needs_is_followed():
     [("issue_comment", False), ("workflow_run", False), ("label", True), ("invented_later", True)],
 )
 def test_a_gate_stops_a_job_on_events_that_carry_no_label(on, holds):
-    assert judge(workflow(on, a=job(if_=GATE, env=SECRET))).held is holds
+    assert judge(workflow(on, a=cached(if_=GATE))).held is holds
+
+
+@pytest.mark.parametrize("on", ["issue_comment", "pull_request_review", "workflow_run"])
+def test_on_such_an_event_the_jobs_own_steps_count_against_its_label(on):
+    found = codes(judge(workflow(on, a=job(if_=GATE, env=SECRET))))
+    assert found == {"reads_secret", "code_with_credential"}
 
 
 def test_each_trigger_is_read_on_its_own():

@@ -1,6 +1,6 @@
 import pytest
 
-from darner.policy.workflows.facts import Facts, Stage
+from darner.policy.workflows.facts import Facts, Stage, unsafe_labelers
 from darner.policy.workflows.verdict import check_workflows
 from tests.kit.workflows import (
     ABSENT,
@@ -201,8 +201,13 @@ def test_a_workflow_that_does_not_parse_may_add_any_label():
     assert risks(job(), {CALLED: "on: ["}) == {"unread_workflow"}
 
 
-def test_a_collaborator_without_write_access_undoes_every_gate():
-    assert risks(job(), labelers_without_write=("triager",)) == {"labeler_without_write"}
+@pytest.mark.parametrize("roles", [{"a": "triage"}, {"a": "release-crew"}, {"a": None}, None])
+def test_a_collaborator_who_may_label_without_write_access_undoes_every_gate(roles):
+    assert risks(job(), labelers_without_write=unsafe_labelers(roles)) == {"labeler_without_write"}
+
+
+def test_the_usual_roles_undo_no_gate():
+    assert unsafe_labelers({"a": "admin", "b": "maintain", "c": "write", "d": "read"}) == ()
 
 
 def test_a_workflow_on_another_branch_may_add_the_label():

@@ -16,6 +16,7 @@ from darner.policy.workflows.label_scripts import Added, labels_added_by
         ("addLabels({labels: ['a'], n}); addLabels({ 'labels': ['b'] })", {"a", "b"}),
         ("gh pr list --label a --json labels", set()),
         ("docker build --label a=$B . && ./tools/labels.sh", set()),
+        ("python src/labels/make.py ./data/labels", set()),
         ("if (context.payload.pull_request.labels.length) listLabelsOnIssue()", set()),
     ],
 )
@@ -49,6 +50,9 @@ def test_literal_labels_are_read(script, labels):
         "gh api repos/a/b/issues/1/labels -f name=a",
         "gh api -X PATCH repos/a/b/issues/1 -f 'labels[]=a'",
         'curl -d "{\\"labels\\": []}" "$URL"',
+        "gh api $ISSUE/labels -f name=a",
+        "post('issues/' + n + '/labels')",
+        'gh api "${{ github.event.issue.labels_url }}" --input body.json',
         "gh pr create --label a",
         "gh pr create -l a",
     ],

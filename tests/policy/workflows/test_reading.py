@@ -1,5 +1,6 @@
 import pytest
 
+from darner.policy.workflows.budget import MAX_JOBS
 from darner.policy.workflows.facts import Facts, Forge, Stage
 from darner.policy.workflows.verdict import check_workflows
 from darner.records.tree import MemoryTree, Mode
@@ -58,6 +59,22 @@ def test_a_workflow_that_is_too_much_work_holds():
     names = ", ".join(f"n{n}" for n in range(500))
     jobs = ", ".join(f"j{n}: {{}}" for n in range(500))
     assert "past the size" in judge(f"on: [{names}]\njobs: {{{jobs}}}").unreadable[MAIN].reason
+
+
+def test_workflows_that_are_too_large_together_are_refused_unparsed():
+    files = {f".github/workflows/{n}.yml": "[" + "#" * 900_000 for n in range(5)}
+    reasons = {error.reason for error in judge("", files).unreadable.values()}
+    assert reasons == {"is one of workflows that pass 4 MB in all"}
+
+
+def test_one_huge_file_leaves_the_others_readable():
+    assert list(judge("#" * 2**23, {CALLED: workflow(a=job())}).unreadable) == [MAIN]
+
+
+@pytest.mark.parametrize(("count", "held"), [(MAX_JOBS, False), (MAX_JOBS + 1, True)])
+def test_jobs_are_limited(count, held):
+    jobs = ", ".join(f"j{n}: {{}}" for n in range(count))
+    assert judge(f"on: schedule\njobs: {{{jobs}}}").held is held
 
 
 def test_what_every_job_inherits_counts_as_work_for_each():

@@ -13,9 +13,7 @@ from darner.policy.workflows.facts import Facts, Stage
 from darner.policy.workflows.gates import any_event, can_be_gate
 from darner.policy.workflows.label_adders import Adder
 from darner.policy.workflows.model import Job, Site, Workflow
-from darner.policy.workflows.privileges import (
-    MAX_REASONS,
-)
+from darner.policy.workflows.privileges import MAX_REASONS
 from darner.policy.workflows.reasons import Privilege, Reason
 from darner.policy.workflows.removals import remove_all
 from darner.policy.workflows.triggers import Trigger, pushed_prefixes

@@ -1,5 +1,6 @@
 """What the gate needs to know that a tree does not say."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -18,6 +19,24 @@ class Forge(StrEnum):
     FORGEJO = "forgejo"
 
 
+GITHUB_FOLDER = ".github/workflows/"
+# A forge reads the first of its folders that exists.
+FOLDERS = {
+    Forge.GITHUB: (GITHUB_FOLDER,),
+    Forge.GITEA: (".gitea/workflows/", GITHUB_FOLDER),
+    Forge.FORGEJO: (".forgejo/workflows/", ".gitea/workflows/", GITHUB_FOLDER),
+}
+# `read` can't add a label, and the others come with write access.
+_SAFE_ROLES = ("admin", "maintain", "write", "read")
+
+
+def unsafe_labelers(roles: Mapping[str, str | None] | None) -> tuple[str, ...]:
+    """The collaborators who may label without write access. None is what could not be read."""
+    if roles is None:
+        return ("collaborators that darner could not read",)
+    return tuple(sorted(name for name, role in roles.items() if role not in _SAFE_ROLES))
+
+
 @dataclass(frozen=True)
 class Facts:
     base_branch: str = "main"
@@ -26,7 +45,7 @@ class Facts:
     fix_prefixes: tuple[str, ...] = ("darner/",)
     # Shell-style patterns, in lower case.
     own_labels: tuple[str, ...] = ("darner", "darner/*", "darner:fix")
-    # Collaborators with the triage role, a custom role or one that could not be read.
+    # As `unsafe_labelers` gives them.
     labelers_without_write: tuple[str, ...] = ()
     # With None, the folders of every forge are read.
     forge: Forge | None = None

@@ -39,11 +39,10 @@ def weakest(waits: Iterable[Wait]) -> Wait:
 def waits_on_a_fix(workflow: Workflow, trigger: Trigger, facts: Facts) -> dict[Job, Wait]:
     views = [_waits(workflow, trigger, known, facts) for known in _events_of_a_fix(trigger, facts)]
     waits = {job: weakest(view[job] for view in views) for job in workflow.jobs}
-    if trigger.is_pull_request:
+    if trigger.is_pull_request or trigger.has(Trait.CARRIES_NO_LABEL):
         return waits
-    # A gate never opens on an event with no label, and other events' labels approve no fix.
-    gated = NEVER_RUNS if trigger.has(Trait.CARRIES_NO_LABEL) else NO_WAIT
-    return {job: gated if wait.labels else wait for job, wait in waits.items()}
+    # Any other event may name a label, such as one just created, that approves no fix.
+    return {job: NO_WAIT if wait.labels else wait for job, wait in waits.items()}
 
 
 def waits_anywhere(workflow: Workflow, facts: Facts) -> dict[Job, Wait]:

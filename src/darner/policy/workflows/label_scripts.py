@@ -16,8 +16,13 @@ _LITERAL_LIST = re.compile(
 _CALL_START = re.compile(r"\s*\(\s*\{")
 _CALL_END = re.compile(r"\}\s*+\)")
 _OTHER_WAY = re.compile(
-    r"setLabels|LabelsToLabelable|labelIds|\b(?:add_to|add|set)_labels\b|/labels(?![\w.-])",
+    r"setLabels|LabelsToLabelable|labelIds|\b(?:add_to|add|set)_labels\b|/labels(?![\w.-])"
+    r"|\blabels_url\b",
     re.IGNORECASE,
+)
+# A word such as `data/labels` names a file, where `issues/1/labels` names an endpoint.
+_FILE_PATH = re.compile(
+    r"(?<!\S)(?![\w./-]*\b(?:repos|issues|pulls)/)[\w.-]++/[\w./-]*+(?!\S)", re.IGNORECASE
 )
 # A script that has both halves of a pair may set labels while it creates or updates something.
 _PAIRS = (
@@ -62,7 +67,7 @@ def labels_added_by(script: str) -> Added:
         untold += ["addLabels"] if names is None else []
         rest += call[end.end() :] if end else call
 
-    untold += _OTHER_WAY.findall(rest)
+    untold += _OTHER_WAY.findall(_FILE_PATH.sub("", rest))
     untold += [
         found[0]
         for first, second in _PAIRS

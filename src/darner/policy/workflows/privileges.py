@@ -92,7 +92,7 @@ def default_token(job: Job) -> Iterator[Reason]:
 def write_token(job: Job) -> Iterator[Reason]:
     site = permissions_of(job)
     if isinstance(scopes := site.value, Table):
-        if writing := [name for name, level in scopes.items() if level not in ("read", "none")]:
+        if writing := writing_scopes(scopes):
             yield Reason.at(site, Privilege.WRITE_TOKEN, ", ".join(writing))
     elif scopes not in (None, "read-all"):
         yield Reason.at(site, Privilege.WRITE_TOKEN, str(scopes))
@@ -165,6 +165,10 @@ CACHE_RULES = (saves_cache, setup_cache, unread_action, action_after_download)
 def permissions_of(job: Job) -> Site:
     """A job's own block replaces the workflow's."""
     return (job if "permissions" in job.table else job.workflow).site("permissions")
+
+
+def writing_scopes(permissions: Table) -> list[str]:
+    return [name for name, level in permissions.items() if level not in ("read", "none")]
 
 
 def cache_inputs_to_turn_off(step: Step) -> list[str]:

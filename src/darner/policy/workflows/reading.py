@@ -5,8 +5,9 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from darner.policy.documents import MAX_BYTES, Table, Unreadable, load_documents
-from darner.policy.workflows.facts import Forge
+from darner.policy.documents import Table, Unreadable, load_documents
+from darner.policy.workflows.budget import ITEM, Budget
+from darner.policy.workflows.facts import FOLDERS, GITHUB_FOLDER, Forge
 from darner.policy.workflows.model import (
     Job,
     Kind,
@@ -19,19 +20,9 @@ from darner.policy.workflows.model import (
 )
 from darner.records.tree import Mode, Tree
 
-GITHUB_FOLDER = ".github/workflows/"
-# A forge reads the first of its folders that exists.
-FOLDERS = {
-    Forge.GITHUB: (GITHUB_FOLDER,),
-    Forge.GITEA: (".gitea/workflows/", GITHUB_FOLDER),
-    Forge.FORGEJO: (".forgejo/workflows/", ".gitea/workflows/", GITHUB_FOLDER),
-}
 DEFAULT_LABELER_PATH = ".github/labeler.yml"
 
 MAX_ACTION_DEPTH = 10
-# All the work on one tree, counted in characters read. A file or a step counts as ITEM more.
-MAX_WORK = 12 * 2**20
-ITEM = 100
 
 
 class Workflows:
@@ -42,7 +33,7 @@ class Workflows:
         self.unreadable: dict[str, Unreadable] = {}
         self.sources: dict[str, Source | Unreadable] = {}
         self._tree = tree
-        self._work = 0
+        self._budget = Budget()
         self._composites: dict[str, list[Step] | Kind] = {}
 
         hosts = dict(_workflow_files(tree.paths, forge))
@@ -70,14 +61,15 @@ class Workflows:
         names = (posixpath.join(step.uses, name) for name in ("action.yml", "action.yaml"))
         return next((path for path in map(local_path, names) if path in self._tree.paths), None)
 
-    def _spend(self, work: int) -> None:
-        self._work += work
-        if self._work > MAX_WORK:
-            raise Unreadable("takes the workflows past the size that darner checks")
-
     def _load(self, paths: Iterable[str]) -> None:
         wanted = sorted({p for p in paths if p in self._tree.paths and p not in self.sources})
-        for path, content in self._tree.read_many(wanted):
+        contents = dict(self._tree.read_many(wanted))
+        try:
+            self._budget.charge_files(contents.values())
+        except Unreadable as error:
+            self.sources.update(dict.fromkeys(wanted, error))
+            return
+        for path, content in contents.items():
             try:
                 self.sources[path] = self._parse(path, content)
             except Unreadable as error:
@@ -86,12 +78,11 @@ class Workflows:
     def _parse(self, path: str, content: bytes) -> Source:
         if self._tree.mode(path) is Mode.SYMLINK:
             raise Unreadable("is a symbolic link")
-        self._spend(ITEM + min(len(content), MAX_BYTES))
         documents = [found for found in load_documents(content) if found is not None] or [Table()]
         if len(documents) > 1 or not isinstance(root := documents[0], Table):
             raise Unreadable("is not one YAML mapping")
         values = repr(root).encode()
-        self._spend(max(0, len(values) - len(content)))
+        self._budget.charge(max(0, len(values) - len(content)))
         return Source(path, content, root, hashlib.sha256(values).hexdigest())
 
     def _add(self, source: Source | Unreadable, on_github: bool) -> None:
@@ -100,14 +91,10 @@ class Workflows:
         # A file that is empty or commented out runs nothing.
         if not source.root:
             return
+        if isinstance(jobs := source.root.get("jobs"), Table):
+            self._budget.charge_jobs(len(jobs))
         workflow = make_workflow(source, on_github=on_github)
-        patterns = [
-            name for t in workflow.triggers for names in t.filters.values() for name in names
-        ]
-        self._spend(ITEM * sum(map(len, patterns)) // 10)
-        self._spend(len(workflow.triggers) * sum(map(_work_to_judge, workflow.jobs)))
-        inherited = [source.root.get("env"), source.root.get("permissions")]
-        self._spend(len(repr(inherited)) * len(workflow.jobs))
+        self._budget.charge_judging(workflow)
         self.readable[source.path] = workflow
 
     def _load_what_steps_use(self, steps: list[Step]) -> None:
@@ -121,7 +108,7 @@ class Workflows:
                 steps += inner if isinstance(inner, list) else []
 
     def _expand(self, steps: list[Step], seen: set[str], within: tuple[str, ...]) -> Iterator[Step]:
-        self._spend(ITEM * len(steps))
+        self._budget.charge(ITEM * len(steps))
         for step in steps:
             if not step.is_local:
                 yield step
@@ -143,7 +130,7 @@ class Workflows:
         callers = [job]
         for caller in callers:
             if (callee := self._callee(caller)) and callee not in reached:
-                self._spend(ITEM * len(job.workflow.triggers) * len(callee.jobs))
+                self._budget.charge(ITEM * len(job.workflow.triggers) * len(callee.jobs))
                 reached[callee] = None
                 callers += callee.jobs
         if job.workflow not in reached:
@@ -186,8 +173,3 @@ def _read_action(source: Source | Unreadable | None) -> list[Step] | Kind:
         return make_steps(source, runs)
     except Unreadable:
         return Kind.BROKEN
-
-
-def _work_to_judge(job: Job) -> int:
-    """Under one trigger, the condition is evaluated once, and again for each job it needs."""
-    return 10 * ITEM + (1 + len(job.needs)) * (1 + len(job.condition.source))

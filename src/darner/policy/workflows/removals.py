@@ -11,6 +11,7 @@ from darner.policy.workflows.privileges import (
     JOB_TOKEN,
     MAX_REASONS,
     cache_inputs_to_turn_off,
+    writing_scopes,
 )
 from darner.policy.workflows.reasons import Privilege, Reason
 
@@ -39,7 +40,7 @@ def _removal(reason: Reason) -> list[Edit]:
 def _read_only(permissions: Site) -> list[Edit]:
     if not isinstance(scopes := permissions.value, Table):
         return [set_value(permissions, "read-all")]
-    writing = [name for name, level in scopes.items() if level not in ("read", "none")]
+    writing = writing_scopes(scopes)
     if len(writing) >= MAX_REASONS:
         raise Uneditable
     return set_inside(permissions, {n: "none" if n == "id-token" else "read" for n in writing})

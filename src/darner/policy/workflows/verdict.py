@@ -37,6 +37,11 @@ class HeldJob:
     def reasons(self) -> list[Reason]:
         return list(dict.fromkeys(r for some in self.reasons_by_trigger.values() for r in some))
 
+    @property
+    def mild_advice(self) -> Advice | None:
+        """The best advice, if it is mild."""
+        return self.advice[0] if self.advice and self.advice[0].is_mild else None
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -52,9 +57,9 @@ class Verdict:
 
     @property
     def mildest_edits(self) -> list[Edit]:
-        """Each job's best advice, where it is mild. These edits can be made together."""
-        best = (job.advice[0] for job in self.jobs if job.advice)
-        return sorted({edit for advice in best if advice.is_mild for edit in advice.edits})
+        """The edits of each job's mild advice, which can be made together."""
+        mild = (job.mild_advice for job in self.jobs)
+        return sorted({edit for advice in mild if advice for edit in advice.edits})
 
 
 def check_workflows(
