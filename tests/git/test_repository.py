@@ -3,7 +3,7 @@ import os
 import pytest
 
 from darner.git.branches import commit_on_branch, require_room_for_branch
-from darner.git.history import recent_commits, released_commit
+from darner.git.history import identity, recent_commits, released_commit
 from darner.git.repository import Repository
 from darner.records.patch import Patch
 from darner.records.problem import Problem
@@ -70,6 +70,13 @@ def test_recent_commits_are_those_near_the_line(repo):
     [entry] = recent_commits(repo, repo.head(), "a.py", 1)
     assert entry.endswith(" Pad")
     assert recent_commits(repo, repo.head(), "a.py", 900) == []
+
+
+def test_a_repository_keeps_its_identity_and_another_has_its_own(repo, tmp_path_factory):
+    other = Repository(make_repo(tmp_path_factory.mktemp("other"), {"a.py": "other\n"}))
+    first = identity(repo, repo.head())
+    assert identity(repo, commit(repo.folder, {"a.py": "two\n"})) == first
+    assert identity(other, other.head()) != first
 
 
 def test_a_release_names_a_commit_only_if_head_comes_after_it(repo):

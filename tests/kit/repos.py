@@ -1,13 +1,19 @@
 """Real git repositories."""
 
+import os
 import subprocess
 from pathlib import Path
+
+# Equal files make equal commits, so their repositories share cached environments.
+DATES = {f"GIT_{role}_DATE": "2027-01-01T00:00:00Z" for role in ("AUTHOR", "COMMITTER")}
 
 
 def git(folder, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     command = ["git", "-C", str(folder), *identity, "-c", "commit.gpgsign=false", *arguments]
-    return subprocess.run(command, check=True, capture_output=True).stdout.decode()
+    return subprocess.run(
+        command, check=True, capture_output=True, env=os.environ | DATES
+    ).stdout.decode()
 
 
 def write_files(folder, files):

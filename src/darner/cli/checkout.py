@@ -10,7 +10,7 @@ from typing import Any, Literal
 from darner.cli.folders import cache_folder
 from darner.cli.resources import all_resources, resource_for
 from darner.errors.mapping import map_error
-from darner.git.history import latest_tag
+from darner.git.history import identity, latest_tag
 from darner.git.repository import Repository
 from darner.proof.baselines import BaselineCache
 from darner.proof.workshop import Workshop
@@ -104,4 +104,5 @@ class Checkout:
             Limits(seconds=isolation.seconds, memory_mb=isolation.memory_mb),
             latest_tag(self.repository, self.head),
             tell,
+            identity(self.repository, self.head),
         )

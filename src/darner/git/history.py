@@ -33,6 +33,13 @@ def latest_tag(repository: Repository, commit: str) -> str | None:
     return found.decode(errors="replace").strip() or None
 
 
+def identity(repository: Repository, commit: str) -> str:
+    """The first commit, which clones share; the folder, where that is too far back to find fast."""
+    walk = ["rev-list", "--first-parent", f"--max-count={_COMMITS_BACK}", commit]
+    commits = git(repository.folder, *walk).decode().split()
+    return commits[-1] if len(commits) < _COMMITS_BACK else str(repository.folder)
+
+
 def released_commit(repository: Repository, release: str | None, head: str) -> str | None:
     """The commit that a release such as `shop@1.4.2` or a hash names, if `head` comes after it."""
     version = (release or "").rpartition("@")[2]

@@ -49,7 +49,10 @@ class Baseline:
 
 @dataclass
 class Workshop:
-    """`resource_of` gives the resource that holds a path, and `tell` hears of progress."""
+    """`resource_of` gives the resource that holds a path, and `tell` hears of progress.
+
+    `scope` names the repository, so that no other is given its environments.
+    """
 
     sandbox: Sandbox
     tree: Tree
@@ -58,6 +61,7 @@ class Workshop:
     limits: Limits = field(default_factory=Limits)
     tag: str | None = None
     tell: Callable[[str], None] = lambda _: None
+    scope: str = ""
 
     def __post_init__(self) -> None:
         self._slots = asyncio.Semaphore(min(4, os.cpu_count() or 1))
@@ -92,6 +96,7 @@ class Workshop:
 
     async def _build(self, resource: Resource, path: str | None) -> Baseline:
         environment = environment_for(resource, self.tree, path=path, tag=self.tag)
+        environment = replace(environment, scope=self.scope)
         self.tell(f"Setting up {resource.name}")
         prepared = await self.sandbox.prepare(self.tree, environment, self.limits)
         if not prepared.ok:

@@ -30,7 +30,9 @@ def make_shop() -> Path:
     identity = ["-c", "user.name=darner", "-c", "user.email=darner@localhost"]
     git(folder, "init", "--quiet", "--initial-branch=main", env=plain)
     git(folder, "add", ".", env=plain)
-    git(folder, *identity, "commit", "--quiet", "--message=Open the shop", env=plain)
+    # The same commit each time, so the next demo finds its environment in the cache.
+    dates = {f"GIT_{role}_DATE": "2027-01-01T00:00:00Z" for role in ("AUTHOR", "COMMITTER")}
+    git(folder, *identity, "commit", "--quiet", "--message=Open the shop", env=plain | dates)
     return folder
 
 
