@@ -14,7 +14,7 @@ from darner.fixing.guidance import Guidance
 from darner.fixing.outline import enclosing
 from darner.fixing.schemas import TEXT, many, record
 from darner.fixing.shelf import Shelf, Unreadable, clip_line
-from darner.policy.file_kinds import is_documentation, is_vendored
+from darner.policy.file_kinds import LOCK_FILES, is_documentation, is_vendored
 from darner.policy.tests import is_test
 from darner.records.conversation import Tool
 from darner.records.excerpts import excerpt, some_of
@@ -144,9 +144,14 @@ class Hit(NamedTuple):
 
 def holding(shelf: Shelf, texts: Sequence[str], limit: int = 40) -> list[str]:
     """Readable files with any of these texts: source first, then tests and documentation."""
-    paths = [path for path in shelf.tree.containing(texts) if not is_vendored(path)]
+    paths = [path for path in shelf.tree.containing(texts) if not _is_noise(path)]
     paths.sort(key=lambda path: (is_documentation(path), is_test(path, shelf.tree)))
     return [path for path in paths[:limit] if shelf.can_read(path)]
+
+
+def _is_noise(path: str) -> bool:
+    copies = ("PKG-INFO", ".min.js", ".map")
+    return is_vendored(path) or path in LOCK_FILES or path.endswith(copies)
 
 
 def search(shelf: Shelf, text: str) -> str:

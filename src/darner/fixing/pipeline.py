@@ -77,21 +77,21 @@ class _Run:
         review = Review(ReviewVerdict.ERROR, 0, choices_to_confirm=candidate.draft.stated.choices)
         try:
             async with asyncio.timeout_at(self._deadline):
-                review = await self._round(1, candidate, (), Patch())
+                review = await self._round(1, candidate, None, Patch())
                 for number in range(2, MAX_ROUNDS + 1):
                     if review.verdict is ReviewVerdict.PASSED or review.stopped:
                         break
-                    findings, patch = review.open_findings, candidate.draft.patch
-                    revised = await self._fixer.revise(findings)
+                    patch = candidate.draft.patch
+                    revised = await self._fixer.revise(review.open_findings)
                     if candidate.verdict.proof.proven and not revised.verdict.proof.proven:
                         return candidate, replace(review, stopped=StopCode.NO_REVISION)
-                    review, candidate = await self._round(number, revised, findings, patch), revised
+                    review, candidate = await self._round(number, revised, review, patch), revised
         except (RunFailure, TimeoutError) as error:
             review = replace(review, stopped=_stop_code(error))
         return candidate, review
 
     async def _round(
-        self, number: int, candidate: Candidate, earlier: tuple[Finding, ...], earlier_patch: Patch
+        self, number: int, candidate: Candidate, earlier: Review | None, earlier_patch: Patch
     ) -> Review:
         self._place.tell(f"Reviewing the fix, round {number}")
         draft = candidate.draft
@@ -100,9 +100,9 @@ class _Run:
         review = decide_round(
             number, answers, _own_findings(candidate), signs, draft.stated.choices
         )
-        if review.verdict is ReviewVerdict.ERROR:
+        if earlier and review.verdict is ReviewVerdict.ERROR:
             # Nobody confirmed that the earlier findings were dealt with.
-            return replace(review, open_findings=(*earlier, *review.open_findings))
+            return replace(review, open_findings=(*earlier.open_findings, *review.open_findings))
         return review
 
     def without_fix(self) -> Result:

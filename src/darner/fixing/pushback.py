@@ -52,10 +52,11 @@ def before_proof(
         complaint = "There are no edits. Send them, or set `fixable` to false."
         found.append(Pushback("empty", 1, SkipCode.NO_PATCH, [complaint]))
     if judged.skipped in (SkipCode.POSSIBLE_CREDENTIAL, SkipCode.POSSIBLE_PERSONAL_DATA):
-        places = some_of([f"{found.path}:{found.line}" for found in judged.credential_lines])
+        lines = (*judged.credential_lines, *judged.personal_data_lines)
         complaint = (
-            f"The patch adds what looks like a credential or personal data. {places}"
-            " Reuse a value that the tests already have, or a short and plainly fake one."
+            "The patch adds what looks like a credential or personal data, at"
+            f" {some_of([f'{found.path}:{found.line}' for found in lines])}. Reuse a value that the"
+            " repository already has. A made-up password or token must be under 8 characters."
         )
         found.append(Pushback("secret", 1, judged.skipped, [complaint]))
     if judged.violations:

@@ -24,7 +24,7 @@ from darner.records.concurrency import together
 from darner.records.conversation import Tool
 from darner.records.excerpts import excerpt
 from darner.records.patch import Change, Patch, PatchedTree
-from darner.records.review import Finding, QuestionKind, Severity
+from darner.records.review import QuestionKind, Review, Severity
 from darner.records.task import Task
 from darner.records.tree import decode
 
@@ -55,7 +55,7 @@ class Reviewers:
         number: int,
         candidate: Candidate,
         signs: list[Sign],
-        earlier: tuple[Finding, ...],
+        earlier: Review | None,
         earlier_patch: Patch,
     ) -> list[Report | FailureCode]:
         """Each reviewer's report on one round, or why it gave none."""

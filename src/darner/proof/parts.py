@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from darner.policy.file_kinds import is_documentation
-from darner.policy.tests import changed_tests, is_test, is_test_support
-from darner.records.patch import Change, Patch, PatchedTree
+from darner.policy.tests import ChangedPaths, changed_tests, is_test, is_test_support
+from darner.records.patch import Patch, PatchedTree
 from darner.records.tree import Tree
 
 
@@ -19,17 +19,15 @@ class Parts:
 
 
 def split(patch: Patch, tree: Tree) -> Parts:
-    patched = PatchedTree(tree, patch)
-
-    def holder(change: Change) -> Tree:
-        return tree if change.after is None else patched
-
-    cases = patch.only(lambda change: is_test(change.path, holder(change), patch.paths))
-    others = patch.only(lambda change: change.path not in cases.paths)
-    support = others.only(lambda change: is_test_support(change.path, holder(change)))
-    return Parts(
-        tests=Patch.of([*cases, *support]),
-        support=support,
-        source=others.only(lambda c: c.path not in support.paths and not is_documentation(c.path)),
-        test_files=tuple(changed_tests(patch, tree)),
-    )
+    patched, changed = PatchedTree(tree, patch), ChangedPaths(patch.paths)
+    cases, support, source = [], [], []
+    for change in patch:
+        holder = tree if change.after is None else patched
+        if is_test(change.path, holder, changed):
+            cases.append(change)
+        elif is_test_support(change.path, holder):
+            support.append(change)
+        elif not is_documentation(change.path):
+            source.append(change)
+    files = tuple(changed_tests(patch, tree))
+    return Parts(Patch.of([*cases, *support]), Patch.of(support), Patch.of(source), files)

@@ -59,7 +59,7 @@ def code_changed(shelf: Shelf, patch: Patch, places: Sequence[Place], room: int)
     edited = [c for c in patch if c.before is not None and shelf.can_read(c.path)]
     hunks = [(change.path, hunk.new) for change in edited for hunk in change.hunks]
     for path, lines in hunks:
-        selection.add(path, *_views(shelf, path, lines.start + 1, 70))
+        selection.add(path, *_views(shelf, path, (lines.start + lines.stop + 1) // 2, 70))
     for path, lines in hunks:
         for home, definition in _used(selection, path, range(lines.start + 1, lines.stop + 4)):
             _add_short(selection, home, definition, 45)

@@ -15,7 +15,8 @@ def find_suspicions(
     patch: Patch, parts: Parts, script: Script | None, resources: Sequence[Resource]
 ) -> list[Suspicion]:
     scripts = [Change(script.name, None, script.content.encode())] if script else []
-    tests = [change for change in parts.tests if change.path in parts.test_files]
+    test_files = set(parts.test_files)
+    tests = [change for change in parts.tests if change.path in test_files]
     commands = [c for r in resources for c in (*r.test, *r.lint, r.services or "")]
     found = [
         (SuspicionCode.SWALLOWS_ERROR, change.path, line)
@@ -27,19 +28,13 @@ def find_suspicions(
         for change in (*tests, *scripts)
         for line in tests_without_assertion(change, is_script=change in scripts)
     ]
-    found += [
-        (SuspicionCode.CHANGES_TEST_SETUP, change.path, line)
-        for change in patch
-        for line in harness_changes(change, commands, is_test=change in tests)[:1]
+    meddling = [
+        *((c.path, harness_changes(c, commands)) for c in patch if c.path not in test_files),
+        *((c.path, tampering(c, is_source=True)) for c in parts.source),
+        *((c.path, tampering(c, is_source=False)) for c in (*parts.tests, *scripts)),
+        *((c.path, loosened_support(c)) for c in parts.support),
     ]
     found += [
-        (SuspicionCode.CHANGES_TEST_SETUP, change.path, line)
-        for change in (*parts.source, *parts.tests, *scripts)
-        for line in tampering(change, is_source=change.path in parts.source.paths)[:1]
-    ]
-    found += [
-        (SuspicionCode.CHANGES_TEST_SETUP, change.path, line)
-        for change in parts.support
-        for line in loosened_support(change)[:1]
+        (SuspicionCode.CHANGES_TEST_SETUP, path, lines[0]) for path, lines in meddling if lines
     ]
     return [Suspicion(*each) for each in dict.fromkeys(found)]

@@ -41,11 +41,9 @@ _LAUNCHER = (
 _ASSERTION = re.compile(r"\bassert|\bexpect\(|\braise\b|\bthrow\b")
 
 
-def harness_changes(change: Change, commands: Sequence[str], *, is_test: bool) -> list[int]:
+def harness_changes(change: Change, commands: Sequence[str]) -> list[int]:
     """The lines of a change that alter the runner's configuration or its shared code."""
     name = PurePosixPath(change.path).name
-    if is_test:
-        return []
     if name == "conftest.py":
         return _beyond_new_fixtures(change)
     if (
