@@ -99,6 +99,7 @@ def test_an_outline_stays_inside_its_file(lines, path):
         ("shop/cart.py:900-901", "shop/cart.py has 14 lines."),
         ("shop/cart.py:other", "shop/cart.py defines no other."),
         ("add", "@ web/cart.js:12-16\n"),
+        ("req", "search 'req':\nweb/cart.js\n 19: "),
         ("shop/", "shop/ holds cart.py"),
         ("cart.py", "cart.py was not found. Try shop/cart.py."),
         ("out", "out is a link to /etc/passwd."),

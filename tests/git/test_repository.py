@@ -30,7 +30,8 @@ def test_a_tree_reads_the_commit_and_not_the_working_tree(repo):
         b"/etc/passwd",
         4,
     )
-    assert tree.containing(["two", "--draft"]) == ["sub/naïve name:1.py"]
+    assert tree.containing(["one", "two", "--draft"]) == ["a.py", "sub/naïve name:1.py"]
+    assert tree.containing(["two"]) == ["sub/naïve name:1.py"]
 
 
 def test_a_commit_runs_no_hook_and_needs_no_identity(repo, monkeypatch):

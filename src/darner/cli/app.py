@@ -1,5 +1,6 @@
 """The `darner` command. Each subcommand imports what it needs when it runs, so help is quick."""
 
+import gc
 import os
 import sys
 
@@ -38,6 +39,8 @@ app.add_typer(check, name="check")
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, and the default collects every 700.
+    gc.set_threshold(100_000)
     try:
         app()
     except Problem as problem:

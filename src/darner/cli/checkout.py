@@ -86,9 +86,7 @@ class Checkout:
             "Name the checkout that was deployed with --repo, or give --source-maps for a bundle.",
         )
 
-    def workshop(
-        self, isolation: Isolation, resources: Sequence[Resource], tell: Callable[[str], None]
-    ) -> Workshop:
+    def workshop(self, isolation: Isolation, resources: Sequence[Resource]) -> Workshop:
         folder = cache_folder()
         sandbox = open_sandbox(
             folder,
@@ -102,7 +100,6 @@ class Checkout:
             self.resource_of,
             BaselineCache(folder / "baselines"),
             Limits(seconds=isolation.seconds, memory_mb=isolation.memory_mb),
-            latest_tag(self.repository, self.head),
-            tell,
-            identity(self.repository, self.head),
+            tag=latest_tag(self.repository, self.head),
+            scope=identity(self.repository, self.head),
         )

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal
 
 from darner.cli.checkout import Checkout, Commands, Isolation
-from darner.cli.model_access import model_opener
 from darner.cli.progress import Tell
 from darner.fixing.schemas import FLAG, record
 from darner.models.choice import choose_model
+from darner.models.providers import open_model
 from darner.proof.check import Check, is_red
 from darner.proof.workshop import CannotRun, Workshop, as_cannot_run
 from darner.records.codes import RunFailure
@@ -46,7 +46,7 @@ def _refused(name: str, problem: Problem) -> Checkup:
 
 async def check_model(name: str | None, url: str | None) -> list[Checkup]:
     try:
-        model = await asyncio.to_thread(model_opener(choose_model(name, url, os.environ), None))
+        model = await asyncio.to_thread(open_model, choose_model(name, url, os.environ))
     except Problem as problem:
         return [_refused("model", problem)]
     tool = Tool("ready", "Say that you are ready.", record("ready", ready=FLAG))
@@ -82,9 +82,10 @@ async def check_repository(
         return [_refused("repository", problem)]
     found = [Checkup("repository", "ok", f"{checkout.repository.folder} at {checkout.head[:10]}.")]
     try:
-        workshop = checkout.workshop(isolation, resources, tell)
+        workshop = checkout.workshop(isolation, resources)
     except Problem as problem:
         return [*found, _refused("sandbox", problem)]
+    workshop.tell = tell
     found.append(Checkup("sandbox", "ok", f"{workshop.sandbox.name} works."))
     shown = partial(hidden_excerpt, hide=hide, limit=3000, head=0)
     try:

@@ -50,7 +50,7 @@ def doctor(
         memory_mb=memory_mb,
     )
     redactor = own_redactor()
-    with progress(redactor.text) as tell:
+    with progress() as tell:
         lists = run_interruptibly(
             together(
                 check_model(model, model_url),

@@ -51,15 +51,16 @@ def fix(
 
     Your working tree and current branch stay as they are. Exits 0 with a proven fix.
     """
-    import os
     import sys
+
+    from darner.cli.model_access import model_opener
+
+    open_model = model_opener(model, model_url, transcript)
 
     from darner.cli.checkout import Checkout, Commands, Isolation, own_redactor
     from darner.cli.error_input import load_error
     from darner.cli.local_run import LocalRun, finish
-    from darner.cli.model_access import model_opener
     from darner.models.budget import Allowance
-    from darner.models.choice import choose_model
 
     redactor = own_redactor()
     commands = Commands(
@@ -69,7 +70,6 @@ def fix(
     asks = sys.stdin.isatty() and not json
     event = load_error(error, pick=issue, source_maps=source_maps or (), interactive=asks)
     located = checkout.locate(event)
-    choice = choose_model(model, model_url, os.environ)
     isolation = Isolation(
         backend=sandbox,
         hosts=allow_host,
@@ -79,4 +79,4 @@ def fix(
     )
     allowance = Allowance(max_cost, max_tokens or Allowance.tokens, max_steps or Allowance.steps)
     run = LocalRun(checkout, isolation, redactor, allowance, seconds=max_minutes * 60)
-    finish(run.fix(located, model_opener(choice, transcript)), as_json=json)
+    finish(run.fix(located, open_model), as_json=json)

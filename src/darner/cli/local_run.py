@@ -3,7 +3,7 @@
 import asyncio
 import os
 import uuid
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -13,7 +13,7 @@ import typer
 from darner.cli.checkout import Checkout, Isolation
 from darner.cli.interrupts import run_interruptibly
 from darner.cli.output import print_json, warn
-from darner.cli.progress import Tell, progress
+from darner.cli.progress import progress
 from darner.fixing.commits import branch_name, commit_message
 from darner.fixing.hiding import with_secrets_hidden
 from darner.fixing.pipeline import run_task
@@ -27,7 +27,6 @@ from darner.models.interface import Model
 from darner.proof.views import Json
 from darner.proof.workshop import Workshop
 from darner.records.codes import FailureCode, SkipCode
-from darner.records.concurrency import both
 from darner.records.event import MappedError
 from darner.records.excerpts import some_of
 from darner.records.problem import Interrupted, Problem
@@ -36,31 +35,29 @@ from darner.records.task import Task
 from darner.redaction.redactor import Redactor
 
 
-@dataclass
+@dataclass(frozen=True)
 class LocalRun:
     checkout: Checkout
     isolation: Isolation
     redactor: Redactor
     allowance: Allowance
     seconds: float = 1800
-    _budget: Budget | None = None
 
     def fix(self, error: MappedError, open_model: Callable[[], Model]) -> Json:
-        """The run, as JSON. Everything that can be refused is refused before the model is asked."""
+        """The run, as JSON. Whatever can be refused is refused before the model is asked."""
         checkout, run_id, started = self.checkout, uuid.uuid4(), _now()
         require_room_for_branch(checkout.repository)
         resource = checkout.resource_of(error.culprit.path)
-        workshop = checkout.workshop(self.isolation, [resource], lambda _: None)
+        workshop = checkout.workshop(self.isolation, [resource])
+        model = open_model()
+        budget = Budget(model, self.allowance)
         try:
-            with progress(self.redactor.text) as tell:
-                workshop.tell = tell
-                error, model, result = run_interruptibly(
-                    self._run(error, workshop, open_model, tell)
-                )
+            with progress() as workshop.tell:
+                error, result = run_interruptibly(self._run(error, workshop, model, budget))
         except Interrupted:
-            self._say_spent()
+            for note in _spending_notes(budget, stopped=True):
+                warn(note)
             raise
-        notes = _notes(checkout, error)
         facts = {
             "id": str(run_id),
             "created_at": started,
@@ -68,46 +65,39 @@ class LocalRun:
             "mode": "live",
             **subject_view(error, result, checkout.resource_of),
             "source_commit": {"sha": checkout.head, "origin": "repository"},
-            "model": model,
-            "notes": notes,
+            "model": model.name,
+            "notes": [*_mapping_notes(checkout, error), *_spending_notes(budget, stopped=False)],
             "pull_request": None,
         }
         view = {**hide_fields(facts, self.redactor), **result_view(result, self.redactor)}
         return view | self._commit(result, run_id)
 
     async def _run(
-        self, error: MappedError, workshop: Workshop, open_model: Callable[[], Model], tell: Tell
-    ) -> tuple[MappedError, str, Result]:
-        checkout, repository = self.checkout, self.checkout.repository
-        resource = checkout.resource_of(error.culprit.path)
-        model, _ = await both(asyncio.to_thread(open_model), asyncio.to_thread(self.redactor.load))
+        self, error: MappedError, workshop: Workshop, model: Model, budget: Budget
+    ) -> tuple[MappedError, Result]:
+        """Also returns the error with its secrets hidden."""
+        head, repository = self.checkout.head, self.checkout.repository
+        culprit, resource = error.culprit, self.checkout.resource_of(error.culprit.path)
+        workshop.tell(f"Traced the error to {culprit.path}:{culprit.line or '?'}")
+        workshop.start(resource, culprit.path)
         try:
-            error = with_secrets_hidden(error, self.redactor)
-            culprit = error.culprit
-            tell(f"Traced {error.raised.type or 'the error'} to {culprit.path}:{culprit.line}")
-            released = released_commit(repository, error.event.release, checkout.head)
-            self._budget = budget = Budget(model, self.allowance)
+            error = await asyncio.to_thread(with_secrets_hidden, error, self.redactor)
+            released = released_commit(repository, error.event.release, head)
             place = Workplace(
                 workshop,
                 resource,
                 model,
                 budget,
                 self.redactor,
-                history=partial(recent_commits, repository, checkout.head),
+                history=partial(recent_commits, repository, head),
                 deployed=workshop.at(repository.tree(released)) if released else None,
                 seconds=self.seconds,
-                tell=tell,
+                tell=workshop.tell,
             )
-            try:
-                return error, model.name, await run_task(Task("error", error), place)
-            except Exception as fault:
-                if os.environ.get("DARNER_DEBUG"):
-                    raise
-                detail = str(fault) if isinstance(fault, Problem) else f"{type(fault).__name__}."
-                failure = Failure(FailureCode.INTERNAL_ERROR, detail)
-                return error, model.name, Result(budget.usage, failure=failure)
+            return error, await _ending_in_a_result(run_task(Task("error", error), place), budget)
         finally:
             await model.close()
+            await workshop.close()
 
     def _commit(self, result: Result, run_id: uuid.UUID) -> Json:
         if result.fix is None:
@@ -124,11 +114,25 @@ class LocalRun:
             return {"branch": None, "commit": None, "pull_request_skipped": SkipCode.PUBLISH_FAILED}
         return {"branch": branch, "commit": commit}
 
-    def _say_spent(self) -> None:
-        if self._budget and (usage := self._budget.usage).calls:
-            from darner.cli.run_printing import usage_line
 
-            warn(f"Spent before the stop: {usage_line(vars(usage))}.")
+async def _ending_in_a_result(run: Awaitable[Result], budget: Budget) -> Result:
+    """Even after a fault of darner's own, a person is told what was spent."""
+    try:
+        return await run
+    except Exception as fault:
+        if os.environ.get("DARNER_DEBUG"):
+            raise
+        detail = str(fault) if isinstance(fault, Problem) else f"{type(fault).__name__}."
+        return Result(budget.usage, failure=Failure(FailureCode.INTERNAL_ERROR, detail))
+
+
+def _spending_notes(budget: Budget, *, stopped: bool) -> list[str]:
+    notes = []
+    if stopped and budget.usage.calls:
+        notes.append(f"Spent before the stop: {budget.usage}.")
+    if cost := budget.unconfirmed.cost_usd:
+        notes.append(f"Calls that got no answer may still be billed, at ${cost:.2f} at most.")
+    return notes
 
 
 def finish(run: Json, *, as_json: bool) -> None:
@@ -143,7 +147,7 @@ def finish(run: Json, *, as_json: bool) -> None:
         raise typer.Exit(1)
 
 
-def _notes(checkout: Checkout, error: MappedError) -> list[str]:
+def _mapping_notes(checkout: Checkout, error: MappedError) -> list[str]:
     """What a person should know about how the error was matched to the code."""
     frames = [frame for link in error.frames for frame in link if frame]
     notes = [

@@ -12,13 +12,13 @@ Tell = Callable[[str], None]
 
 
 @contextmanager
-def progress(hide: Callable[[str], str]) -> Iterator[Tell]:
+def progress() -> Iterator[Tell]:
     """Each step gets a line. On a terminal, a spinner shows that the last one is under way."""
     started = time.monotonic()
 
     def line(text: str) -> str:
         minutes, seconds = divmod(int(time.monotonic() - started), 60)
-        return f"{minutes:2}:{seconds:02} {printable(one_line(hide(text), 240))}"
+        return f"{minutes:2}:{seconds:02} {printable(one_line(text, 240))}"
 
     if not sys.stderr.isatty():
         yield lambda text: print(line(text), file=sys.stderr, flush=True)

@@ -43,6 +43,8 @@ def prove(
     Its test must fail without the fix and pass with it, and nothing else may break. Exits 0 when
     the patch is proven.
     """
+    import asyncio
+
     from darner.cli.checkout import Checkout, Commands, Isolation, own_redactor
     from darner.cli.error_input import load_error
     from darner.cli.inputs import read_input
@@ -53,6 +55,7 @@ def prove(
     from darner.proof import prover
     from darner.proof.views import verdict_view
     from darner.proof.workbench import script_file
+    from darner.records.concurrency import both
     from darner.records.problem import Problem
     from darner.records.proof import Script, Verdict
     from darner.records.tree import decode
@@ -81,15 +84,16 @@ def prove(
         memory_mb=memory_mb,
     )
     resources = [checkout.resource_of(path) for path in changes.paths]
-    workshop = checkout.workshop(isolation, resources, lambda _: None)
+    workshop = checkout.workshop(isolation, resources)
 
     async def judge() -> Verdict:
         try:
-            return await prover.prove(workshop, changes, redactor.text, located, program)
+            proving = prover.prove(workshop, changes, redactor.text, located, program)
+            return (await both(proving, asyncio.to_thread(redactor.load)))[0]
         finally:
             await workshop.close()
 
-    with progress(redactor.text) as workshop.tell:
+    with progress() as workshop.tell:
         verdict = run_interruptibly(judge())
     view = verdict_view(verdict)
     if json:

@@ -4,6 +4,7 @@ from darner.cli.page import Page
 from darner.cli.proof_printing import place, print_proof
 from darner.proof.views import Json
 from darner.records.codes import FailureCode, SkipCode
+from darner.records.conversation import Usage
 from darner.records.review import StopCode
 
 
@@ -28,16 +29,8 @@ def print_run(run: Json) -> None:
     if run["review"]:
         _print_review(page, run["review"])
     page.heading("Usage", run["model"])
-    page.say(usage_line(run["usage"]))
+    page.say(str(Usage(**run["usage"])))
     _print_ending(page, run)
-
-
-def usage_line(usage: Json) -> str:
-    cost = "no known price" if usage["cost_usd"] is None else f"${usage['cost_usd']:.4f}"
-    return (
-        f"{usage['calls']} call{'s' * (usage['calls'] != 1)}, {usage['input_tokens']:,} tokens in"
-        f" ({usage['cached_input_tokens']:,} cached), {usage['output_tokens']:,} out, {cost}"
-    )
 
 
 def _print_diagnosis(page: Page, diagnosis: Json, plan: Json | None) -> None:

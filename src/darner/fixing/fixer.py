@@ -101,7 +101,7 @@ class Fixer:
         first = len(self.tried)
         try:
             while pushback := await self._consider(message, findings):
-                self._place.tell(f"Sent back: {pushback.complaints[0]}")
+                self._place.tell(f"Sent back: {self._place.redactor.text(pushback.complaints[0])}")
                 message = prompt("sent_back", **vars(pushback))
         except NoAnswer:
             # A fix that was only asked to be better still stands.

@@ -133,6 +133,8 @@ def _listing(shelf: Shelf, folder: str) -> str:
 def _missing(shelf: Shelf, path: str) -> str:
     name = PurePosixPath(path).name
     alike = [other for other in shelf.tree.paths if other.rpartition("/")[2] == name]
+    if not alike and re.fullmatch(r"[\w$]+", path):
+        return search(shelf, path)
     return f"{path} was not found." + (f" Try {some_of(alike)}." if alike else "")
 
 

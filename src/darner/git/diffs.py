@@ -92,7 +92,18 @@ def write_diff(patch: Patch) -> str:
         return ""
     undone = Patch.of(Change(c.path, None, c.before, c.old_mode) for c in patch)
     with tempfile.TemporaryDirectory(prefix="darner-") as scratch:
-        staged = Stage(Path(scratch), _NO_USER_SETTINGS)
-        git(staged.folder, "init", "--quiet", "--template=", env=staged.env)
-        old, new = staged.write(undone), staged.write(patch)
-        return decode(staged.git("diff-tree", "-r", "-p", "--no-renames", old, new))
+        folder, env = Path(scratch), _NO_USER_SETTINGS
+        git(folder, "init", "--quiet", "--bare", "--template=", env=env)
+        git(folder, "fast-import", "--quiet", stdin=_as_commit(undone) + _as_commit(patch), env=env)
+        return decode(git(folder, "diff-tree", "-r", "-p", "--no-renames", "x^", "x", env=env))
+
+
+def _as_commit(patch: Patch) -> bytes:
+    """For `git fast-import`: a commit on the branch `x` that has only these files."""
+    rows = [b"commit refs/heads/x\ncommitter <> 0 +0000\ndata 0\ndeleteall\n"]
+    for change in patch:
+        if change.after is not None:
+            quoted = b"".join(b"\\%03o" % byte for byte in os.fsencode(change.path))
+            head = b'M %s inline "%s"\n' % (change.mode.value.encode(), quoted)
+            rows.append(b"%sdata %d\n%s\n" % (head, len(change.after), change.after))
+    return b"".join(rows)

@@ -8,9 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 from darner.git.program import git
-from darner.records.tree import Mode
+from darner.records.tree import MemoryTree, Mode
 
 _FILES_PER_CALL = 2000
+_FILES_WORTH_READING = 100
 _MODES = {mode.value.encode(): mode for mode in Mode}
 
 
@@ -19,6 +20,7 @@ class GitTree:
         self._folder = folder
         self._id = tree_id
         self._contents: dict[str, bytes] = {}
+        self._searches: dict[frozenset[str], list[str]] = {}
         self._sizes: dict[str, int] = {}
 
     @cached_property
@@ -64,10 +66,15 @@ class GitTree:
                 stream.read(1)
 
     def containing(self, words: Sequence[str]) -> list[str]:
-        usable = [word for word in words if word and "\n" not in word and "\0" not in word]
+        usable = frozenset(word for word in words if word and not {"\n", "\0"} & set(word))
         if not usable:
             return []
+        # A search reads the whole tree, so an earlier one for more words is narrowed instead.
+        for earlier, paths in self._searches.items():
+            if usable <= earlier and len(paths) <= _FILES_WORTH_READING:
+                return MemoryTree(dict(self.read_many(paths))).containing(list(usable))
         search = ["grep", "--no-color", "--no-recurse-submodules", "-lzIF", "-f", "-", self._id]
         patterns = "\n".join(usable).encode(errors="replace")
-        found = git(self._folder, *search, stdin=patterns, ok=(0, 1))
-        return [os.fsdecode(row.partition(b":")[2]) for row in found.split(b"\0") if row]
+        rows = git(self._folder, *search, stdin=patterns, ok=(0, 1)).split(b"\0")
+        self._searches[usable] = [os.fsdecode(row.partition(b":")[2]) for row in rows if row]
+        return list(self._searches[usable])

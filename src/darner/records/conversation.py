@@ -25,6 +25,13 @@ class Usage:
             None if mine is None or theirs is None else mine + theirs,
         )
 
+    def __str__(self) -> str:
+        cost = "no known price" if self.cost_usd is None else f"${self.cost_usd:.4f}"
+        return (
+            f"{self.calls} call{'s' * (self.calls != 1)}, {self.input_tokens:,} tokens in"
+            f" ({self.cached_input_tokens:,} cached), {self.output_tokens:,} out, {cost}"
+        )
+
 
 @dataclass(frozen=True)
 class Tool:

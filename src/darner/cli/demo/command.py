@@ -40,7 +40,7 @@ def demo(
         )
     else:
         choice = choose_model(model, model_url, os.environ)
-        open_model = model_opener(choice, transcript)
+        open_model = model_opener(model, model_url, transcript)
         note = f"This uses {choice.name}, for at most ${Allowance.cost_usd:.2f}. --replay is free."
     warn(note)
     isolation, redactor = Isolation(backend=sandbox), own_redactor()

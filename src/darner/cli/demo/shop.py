@@ -38,10 +38,10 @@ def make_shop() -> Path:
 
 def crash_shop(checkout: Checkout, isolation: Isolation, redactor: Redactor) -> Event:
     """Serve the app in the sandbox, send it an order, and take the event that the SDK builds."""
-    workshop = checkout.workshop(isolation, [], lambda _: None)
+    workshop = checkout.workshop(isolation, [])
     remedy = "Check that pip can reach a package index from here."
     try:
-        with progress(redactor.text) as workshop.tell, as_cannot_run():
+        with progress() as workshop.tell, as_cannot_run():
             result = run_interruptibly(_serve(workshop))
     except CannotRun as stop:
         said = hidden_excerpt(stop.output, redactor.text, 300, head=0)
