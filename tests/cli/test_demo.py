@@ -15,7 +15,7 @@ def test_the_demo_fixes_a_real_crash_and_says_that_its_answers_are_replayed(tmp_
     )
     assert run["issue"]["title"] == "KeyError: 'welcome10'"
     assert "shop/cart.py" in git(run["repository"], "diff", "--name-only", "main", run["branch"])
-    assert (run["replayed"], run["usage"]["calls"]) == (True, 0)
+    assert (run["replayed"], run["usage"]["input_tokens"]) == (True, 0)
     assert "replayed" in done.err
 
 

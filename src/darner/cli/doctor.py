@@ -68,7 +68,7 @@ def doctor(
             page.heading(checkup["name"], checkup["status"], style)
             page.say(checkup["message"])
             if checkup["output"]:
-                page.block(checkup["output"], last=15)
+                page.block(checkup["output"], most=15)
             if checkup["remedy"]:
                 page.say(checkup["remedy"], label="Next:")
     if not is_ready:

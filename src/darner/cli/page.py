@@ -36,11 +36,11 @@ class Page:
         """One line that is never wrapped, so it can be copied."""
         self._console.print(Text(printable(text), style), soft_wrap=True)
 
-    def block(self, output: str, last: int = 25) -> None:
-        """The end of a command's output."""
+    def block(self, output: str, most: int = 30) -> None:
+        """A command's output. Some runners put the error first, and some last."""
         lines = output.replace("\r\n", "\n").strip("\n").split("\n")
-        if len(lines) > last:
-            lines[:-last] = [f"[{len(lines) - last} earlier lines: see --json]"]
+        if len(lines) > most + 1:
+            lines[most // 3 : most // 3 - most] = [f"[{len(lines) - most} more lines: see --json]"]
         for line in lines:
             self.verbatim(f"  │ {line}".rstrip(), "dim")
 

@@ -25,7 +25,7 @@ def print_proof(page: Page, view: Json) -> None:
         page.block(proof["output"])
     elif proof["after"]:
         page.say(proof["after"]["command"], style, "With the fix:")
-        page.block(proof["after"]["output"] or "(no output; exit 0)", last=8)
+        page.block(proof["after"]["output"] or "(no output; exit 0)", most=12)
     for suspicion in proof["suspicions"]:
         code = SuspicionCode(suspicion["code"])
         page.say(

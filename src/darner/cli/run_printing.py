@@ -23,7 +23,7 @@ def print_run(run: Json) -> None:
         page.diff(run["failing_test"])
     if run["script"]:
         page.heading("Proof script", f"{run['script']['name']}, not committed")
-        page.block(run["script"]["content"], last=60)
+        page.block(run["script"]["content"], most=60)
     if run["proof"]:
         print_proof(page, run)
     if run["review"]:

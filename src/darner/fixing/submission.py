@@ -22,8 +22,8 @@ from darner.records.patch import Patch
 
 SUBMIT = Tool(
     "submit",
-    "Hand in the diagnosis, test and fix. Later calls need only the fields that change, and their"
-    " edits apply on top of the earlier ones.",
+    "Hand in the diagnosis, test and fix, leaving out empty fields. Later calls need only what"
+    " changes. Edits apply in order, on top of earlier ones.",
     record(
         title=text("Commit subject: imperative, under 60 characters"),
         summary=text("What goes wrong, for whom"),

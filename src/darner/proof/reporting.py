@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from darner.proof.check import Check, is_red
 from darner.proof.comparison import Breakage, already_failing
+from darner.proof.folding import fold_library_frames
 from darner.proof.regression import Objection, Runs, failure_text
 from darner.proof.runners.observation import TestResult
 from darner.records.excerpts import hidden_excerpt, some_of
@@ -135,4 +136,6 @@ class Reporter:
         return tuple(self.hide(name) for name in names[:_MAX_NAMES])
 
     def _shown(self, output: str, limit: int = _OUTPUT_CHARACTERS, head: float = 0.3) -> str:
-        return hidden_excerpt(output, self.hide, limit, head)
+        return hidden_excerpt(
+            output, lambda text: fold_library_frames(self.hide(text)), limit, head
+        )

@@ -97,7 +97,7 @@ class Workshop:
     async def _build(self, resource: Resource, path: str | None) -> Baseline:
         environment = environment_for(resource, self.tree, path=path, tag=self.tag)
         environment = replace(environment, scope=self.scope)
-        self.tell(f"Setting up {resource.name}")
+        self.tell(f"Setting up {resource.root or 'the repository'}")
         prepared = await self.sandbox.prepare(self.tree, environment, self.limits)
         if not prepared.ok:
             last = prepared.results[-1]
@@ -111,7 +111,7 @@ class Workshop:
         return await self._measure(bench, key)
 
     async def _measure(self, bench: Workbench, key: str) -> Baseline:
-        self.tell(f"Running the checks of {bench.resource.name} on the base commit")
+        self.tell(f"Running the checks of {bench.resource.root or 'the repository'} as it is")
         checks = await bench.everything(Patch())
         for check in checks:
             _require_usable(check)
