@@ -72,11 +72,11 @@ class PathIndex:
     def _ending_with(self, suffix: Parts) -> list[str]:
         name = suffix[-1]
         if name not in self._by_suffix:
-            self._by_suffix[name] = index = defaultdict(list)
+            index = self._by_suffix[name] = {}
             for path in self._by_name.get(name, ()):
                 parts = () if is_dependency(path) else tuple(path.split("/"))
                 for start in range(len(parts)):
-                    index[parts[start:]].append(path)
+                    index.setdefault(parts[start:], []).append(path)
         return self._by_suffix[name].get(suffix, [])
 
     def _by_path(self, parts: Parts, roots: list[Root], code: str | None) -> Iterator[Candidate]:

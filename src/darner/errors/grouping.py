@@ -13,7 +13,7 @@ from darner.records.event import Event, Frame, Raised
 VERSION = 1
 
 _RELEASE_FOLDER = re.compile(
-    r"\d{4}|\d+\.\d+|(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{7}|[a-z0-9]{32}|^\d+$|^(?:current|blue|green)$"
+    r"\d{4}|\d\.\d|(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{7}|[a-z0-9]{32}|^\d+$|^(?:current|blue|green)$"
     r"|^(?:release|build|deploy|app|rev)[-_]?v?\d|^tmp\w{6}"
 )
 _HOLDS_RELEASES = re.compile(r"releases?|deploy(?:s|ments)?|versions|builds|revisions")

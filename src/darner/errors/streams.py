@@ -12,31 +12,33 @@ from darner.errors.flaw import Flaw
 
 MAX_LINE_MB = 32
 _CHUNK = 2**18
-_MAX_LINE_CHUNKS = MAX_LINE_MB * 2**20 // _CHUNK
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
+def _with_head(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    head = bytearray()
+    for chunk in chunks:
+        head += chunk
+        if len(head) >= _CHUNK:
+            break
+    return bytes(head), chunks
+
+
 class Content:
-    """A file as UTF-8 with no byte-order mark, unzipped. `head` is its start, not yet consumed.
+    """A file as UTF-8 with no byte-order mark, unzipped. `head` is its start.
 
     Reading never fails halfway: it ends early, and `flaws` says why.
     """
 
     def __init__(self, stream: BinaryIO) -> None:
         self.flaws: list[Flaw] = []
-        self._chunks = self._read(stream)
-        self.head = next(self._chunks, b"")
-
-    def _read(self, stream: BinaryIO) -> Iterator[bytes]:
-        first = stream.read(_CHUNK)
-        chunks = chain([first], iter(partial(stream.read, _CHUNK), b""))
-        if first.startswith(b"\x1f\x8b"):
-            chunks = self._unzipped(chunks)
-            first = next(chunks, b"")
-            chunks = chain([first], chunks)
-        if first.startswith(_UTF_16):
-            return (text.encode() for text in codecs.iterdecode(chunks, "utf-16", "replace"))
-        return chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)
+        head, rest = _with_head(iter(partial(stream.read, _CHUNK), b""))
+        if head.startswith(b"\x1f\x8b"):
+            head, rest = _with_head(self._unzipped(chain([head], rest)))
+        if head.startswith(_UTF_16):
+            texts = codecs.iterdecode(chain([head], rest), "utf-16", "replace")
+            head, rest = _with_head(text.encode() for text in texts)
+        self.head, self._chunks = head.removeprefix(codecs.BOM_UTF8), rest
 
     def _unzipped(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         unzip, size = zlib.decompressobj(wbits=31), 0
@@ -70,15 +72,15 @@ class Content:
         text = codecs.getincrementaldecoder("utf-8")("replace")
         decoder = io.IncrementalNewlineDecoder(text, translate=True)
         held: list[str] = []
-        offset = 0
+        offset = size = 0
         for chunk in chain([self.head], self._chunks):
             complete, newline, rest = decoder.decode(chunk).rpartition("\n")
             if newline:
                 yield "".join([*held, complete, newline])
-                held = []
-            if len(held) == _MAX_LINE_CHUNKS:
+                held, size = [], 0
+            if size <= MAX_LINE_MB * 2**20 < size + len(rest):
                 cause = f"a line is longer than {MAX_LINE_MB} MB, and the rest of it is skipped"
                 self.flaws.append(Flaw(f"byte {offset}", cause))
-            held += [rest] if len(held) <= _MAX_LINE_CHUNKS else []
-            offset += len(chunk)
+            held += [rest] if size <= MAX_LINE_MB * 2**20 else []
+            offset, size = offset + len(chunk), size + len(rest)
         yield "".join([*held, decoder.decode(b"", final=True)])

@@ -19,8 +19,8 @@ from darner.errors.logs.levels import is_error_level
 from darner.records.event import Event
 
 _HEADER_FIELDS = frozenset({"event_id", "sent_at", "dsn", "sdk", "trace"})
-_NEXT_LINE = re.compile(rb"\s*+([^\n]+)\n?")
-_ITEM_END = re.compile(rb"\r*(?:\n|\Z)")
+_NEXT_LINE = re.compile(rb"\s*+([^\r\n]+)(?:\r?\n|\r)?")
+_ITEM_END = re.compile(rb"[\r\n]|\Z")
 
 
 def _record(line: bytes) -> Record | None:

@@ -16,6 +16,7 @@ from darner.errors.formats.values import (
 )
 from darner.errors.logs.levels import is_error_level
 from darner.errors.logs.scanner import first_trace, with_message
+from darner.errors.traces.python import HEADER
 from darner.records.event import Event, Frame, Raised
 
 _LEVELS = ("level_name", "levelname", "level", "severity", "log.level", "@l", "lvl", "levelno")
@@ -39,7 +40,10 @@ class CarriedLine:
 
 
 def _first(record: Record, names: tuple[str, ...]) -> Any:
-    return next((record[name] for name in names if record.get(name) is not None), None)
+    for name in names:
+        if (value := record.get(name)) is not None:
+            return value
+    return None
 
 
 def carried_line(record: object) -> CarriedLine | None:
@@ -64,11 +68,11 @@ def log_event(record: Record) -> Event | None:
     """The event in a record that holds a trace, or whose level is an error's."""
     fields = {**record, **as_record(_first(record, _PAYLOADS))}
     message = as_text(_first(fields, _MESSAGES)) or ""
-    error = _first(fields, _ERRORS)
     event = _structured(fields) or next(filter(None, map(first_trace, _texts(fields))), None)
     if event:
         event = with_message(_named(event, fields), message.partition("\n")[0])
     elif _is_error(fields):
+        error = _first(fields, _ERRORS)
         reason = error if isinstance(error, str) else as_text(as_record(error).get("message"))
         event = Event(message=": ".join(dict.fromkeys(filter(None, [message, reason]))))
     return event and replace(event, time=as_time(_first(fields, _TIMES)))
@@ -88,10 +92,13 @@ def _texts(value: Any, depth: int = 0) -> Iterator[str]:
     if isinstance(value, str):
         yield from [value] if "\n" in value else []
     elif isinstance(value, list) and all(isinstance(item, str) for item in value):
-        yield from _texts("\n".join(value))
+        # AWS Lambda lists a Python traceback's frames without its first line.
+        headless = value and value[0].startswith('  File "')
+        yield from _texts("\n".join([HEADER, *value] if headless else value))
     elif isinstance(value, dict | list) and depth < _MAX_DEPTH:
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item, depth + 1)
+            if isinstance(item, dict | list) or (isinstance(item, str) and "\n" in item):
+                yield from _texts(item, depth + 1)
 
 
 def _named(event: Event, fields: Record) -> Event:

@@ -1,5 +1,6 @@
 """Events as Sentry's SDKs send them."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -15,8 +16,10 @@ from darner.errors.formats.values import (
     as_time,
     decode_json,
 )
+from darner.errors.logs.scanner import first_trace
 from darner.records.event import Event, Frame, Raised
 
+_EVENT_ID = re.compile(r"[0-9a-f]{32}")
 MAX_BREADCRUMBS = 20
 _BREADCRUMB_LENGTH = 200
 _REQUEST_FIELDS = {
@@ -86,7 +89,9 @@ def is_sentry_event(record: Record) -> bool:
         "logentry" in record
         or any("type" in link or "stacktrace" in link for link in links)
         or "frames" in as_record(as_record(exception).get("stacktrace"))
-        or ("event_id" in record and ("platform" in record or "sdk" in record))
+        or "formatted" in as_record(record.get("message"))
+        or _EVENT_ID.fullmatch(as_text(record.get("event_id")) or "") is not None
+        or ("sdk" in record and "platform" in record)
     )
 
 
@@ -151,6 +156,12 @@ def _chain(sent: _Event, message: str) -> tuple[Raised, ...]:
         for link in _listed(sent.exception)
         if link.type or link.value or link.stacktrace
     ]
+    if (
+        "\n" in message
+        and not any(link.type for link in chain)
+        and (printed := first_trace(message))
+    ):
+        return printed.chain
     if chain and chain[-1].frames:
         return tuple(chain)
     threads = sorted(_listed(sent.threads), key=lambda one: (not one.crashed, not one.current))

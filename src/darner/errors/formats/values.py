@@ -42,6 +42,8 @@ def as_text(value: Any) -> str | None:
 def as_number(value: Any) -> int | None:
     if isinstance(value, str) and value.isdecimal() and len(value) < 20:
         return int(value)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
     return value if type(value) is int else None
 
 
@@ -54,7 +56,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def as_records(value: Any) -> list[Record]:
-    return [item for item in as_list(value) if isinstance(item, dict)]
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def as_time(value: Any) -> float | None:

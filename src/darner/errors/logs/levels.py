@@ -11,6 +11,7 @@ _LEVEL_NAME = re.compile(_ANY)
 _ERROR_NAME = re.compile(_ERROR, re.IGNORECASE)
 _CLOCK = re.compile(r"\d\d:\d\d:\d\d")
 _DATED = re.compile(r"[^\s\d]{0,6} ?[\d/.-]{0,12}(?:\w{3}[/ -]\d{1,4})?[ T:]?\d\d:\d\d:\d\d")
+_LEADING_TIME = re.compile(r"\[?\d[\d :.,/+-]*(?:T\d[\d:.+-]*)?")
 _LEVEL = re.compile(
     rf"""
       \b(?:level|lvl|severity|at)="?(?P<pair>(?i:{_ANY}))\b"?
@@ -41,7 +42,9 @@ def is_error_level(name: str) -> bool:
 
 def _level(line: str) -> re.Match[str] | None:
     """The first level named in a record's header. Later ones are words of its message."""
-    found = _LEVEL.search(line, 0, _HEADER_LENGTH)
+    # Stepping over the time makes the search several times quicker.
+    time = _LEADING_TIME.match(line)
+    found = _LEVEL.search(line, time.end() if time else 0, _HEADER_LENGTH)
     if not found or found["pair"]:
         return found
     header = line[: found.start()]
@@ -56,8 +59,12 @@ def _is_header(text: str) -> bool:
     return clock is not None and len(text[clock.end() :].split()) <= 3
 
 
+def is_dated(line: str) -> bool:
+    return _DATED.match(line) is not None
+
+
 def starts_record(line: str) -> bool:
-    return bool(_DATED.match(line) or _level(line))
+    return is_dated(line) or _level(line) is not None
 
 
 def logged_error(line: str) -> str | None:

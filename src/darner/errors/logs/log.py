@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from darner.errors.flaw import Flaw, Unreadable
 from darner.errors.formats.log_records import carried_line
 from darner.errors.formats.records import record_events
-from darner.errors.formats.values import decode_json
+from darner.errors.formats.values import Record, decode_json
 from darner.errors.frames import culprit
+from darner.errors.logs.indented_json import IndentedJson
 from darner.errors.logs.scanner import Scanner
 from darner.errors.logs.wrappers import unfold, unwrap, without_colour
 from darner.errors.traces.trace import Reader
@@ -22,7 +23,7 @@ class Log:
 
     def __init__(self, readers: tuple[Reader, ...]) -> None:
         self._readers = readers
-        self._scanners: dict[str, Scanner] = {}
+        self._writers: dict[str, tuple[IndentedJson, Scanner]] = {}
         self._unfinished: dict[str, str] = {}
 
     def add_text(self, first_number: int, text: str) -> Iterator[Event | Flaw]:
@@ -45,8 +46,13 @@ class Log:
             yield from self._add_line(number, writer, line, depth + 1)
 
     def finish(self) -> Iterator[Event | Flaw]:
-        for scanner in self._scanners.values():
-            yield from scanner.finish()
+        while self._writers:
+            yield from self._close_oldest()
+
+    def _close_oldest(self) -> Iterator[Event | Flaw]:
+        blocks, scanner = self._writers.pop(next(iter(self._writers)))
+        yield from _scanned(blocks.finish(), scanner)
+        yield from scanner.finish()
 
     def _add_line(self, number: int, outer: str, line: str, depth: int) -> Iterator[Event | Flaw]:
         writer, line = unwrap(line)
@@ -60,14 +66,28 @@ class Log:
             else:
                 yield from self.add_record(number, record, writer, depth)
                 return
-        if writer not in self._scanners:
-            if len(self._scanners) >= _MAX_WRITERS:
-                yield from self._scanners.pop(next(iter(self._scanners))).finish()
-            self._scanners[writer] = Scanner(self._readers)
         # Put last, so that the process silent for longest is the first to be closed.
-        self._scanners[writer] = scanner = self._scanners.pop(writer)
-        for part in unfold(line):
-            yield from scanner.add(number, part)
+        blocks, scanner = self._writers.pop(writer, None) or (
+            IndentedJson(),
+            Scanner(self._readers),
+        )
+        self._writers[writer] = blocks, scanner
+        yield from _scanned(blocks.add(number, line), scanner)
+        if len(self._writers) > _MAX_WRITERS:
+            yield from self._close_oldest()
+
+
+def _scanned(
+    parts: Iterable[tuple[int, str | Record | Flaw]], scanner: Scanner
+) -> Iterator[Event | Flaw]:
+    for number, part in parts:
+        if isinstance(part, str):
+            for line in unfold(part):
+                yield from scanner.add(number, line)
+        elif isinstance(part, Flaw):
+            yield part
+        else:
+            yield from record_events(part, f"line {number}")
 
 
 def one_failed_build(items: Iterable[Event | Flaw]) -> Iterator[Event | Flaw]:

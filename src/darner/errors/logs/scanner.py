@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from darner.errors.flaw import Flaw
-from darner.errors.logs.levels import logged_error, starts_record
+from darner.errors.logs.levels import is_dated, logged_error, starts_record
 from darner.errors.logs.wrappers import without_colour
 from darner.errors.traces import browser, builds, go, java, php, pip, python, ruby, rust, v8
 from darner.errors.traces.trace import REACH, Reader, Trace
@@ -61,7 +61,8 @@ class Scanner:
         """Text before a frame is a prefix of some unknown kind, which its neighbours share."""
         if self._prefix and self._has_prefix(line):
             return
-        frame = _PREFIXED_FRAME.search(line, 0, 1000)
+        likely = 'File "' in line or "at " in line or "goroutine " in line
+        frame = _PREFIXED_FRAME.search(line, 0, 1000) if likely else None
         prefix = line[: frame.start()] if frame else ""
         self._prefix = prefix.translate(_ZEROS) if prefix.strip(" \t|+") else ""
         if not self._prefix:
@@ -79,10 +80,8 @@ class Scanner:
         more_to_come = stop < len(lines)
         floor = at = 0
         while at < stop:
-            for reader in self._readers:
-                if trace := reader(lines, at, floor):
-                    break
-            else:
+            trace = self._trace_at(at, floor)
+            if not trace:
                 at += 1
                 continue
             if more_to_come and trace.end > stop and len(lines) < MAX_TRACE_LINES:
@@ -92,6 +91,16 @@ class Scanner:
         done = max(floor, at - _MARGIN) if more_to_come else len(lines)
         yield from self._logged(floor, done)
         del lines[:done], self._originals[:done]
+
+    def _trace_at(self, at: int, floor: int) -> Trace | None:
+        line = self._lines[at]
+        # Readers start at a frame. Only those of PHP and Rust may start at a record.
+        if is_dated(line) and " error: " not in line and "panicked" not in line:
+            return None
+        for reader in self._readers:
+            if trace := reader(self._lines, at, floor):
+                return trace
+        return None
 
     def _up_to(self, trace: Trace, floor: int) -> Iterator[Event | Flaw]:
         """A trace and the record that introduces it are one event."""

@@ -14,27 +14,26 @@ _CUES = [
         r"SEVERE",
         r"A(?:LERT|lert)",
         r"PANIC",
-        r"err(?:or)?(?![\w./-]|\"?[:=] ?(?:null|false|0|<?nil|None|\"\"))",
+        r"err(?!or\":(?:null|false))(?:or)?+(?![\w./-]|\"?[:=] ?(?:null|false|0|<?nil|None|\"\"))",
         r"fatal",
         r"crit(?:ical)?\b",
         r"emerg",
         r"alert\b",
         r"panic",
         r"exception",
-        r"vel(?:no)?\\?\": ?(?:[56]0|[45]\d0|600|(?<=no\":)40|(?<=no\": )40)\b",
+        r"vel(?!\":3)(?:\\?\": ?(?:[56]0|[456]\d0)|no\\?\": ?[45]0)\b",
         r", line [\d\x1b\\#]",
         r"at (?:(?<=  at )|(?<=\tat )|(?<=\nat )|(?<=\\tat )|(?<=#011at )|(?<=mat ))",
         r"@(?:https?:|file:|webpack|/|\[native|\S{1,80}\.m?js:\d)",
         r"\.go:\d+(?::\d| \+0x|\n|\\n)",
         r":in [`']",
         r"#(?:\d+ \S{0,300}(?:\(\d+\):|\{main)|\d+ \[internal)",
-        r"sdk\": ?\{",
-        r"yNumber\": ?(?:1[7-9]|2\d)",
-        r"\[!\] ",
+        r"sdk\": ?\{",  # a Sentry event of any level
+        r"yNumber\": ?(?:1[7-9]|2\d)",  # OTLP
     )
 ]
 # Characters kept on either side of a cue, so that a trace keeps the lines that have none.
-_MARGIN = 4000
+_MARGIN = 3000
 
 
 def sift(chunks: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -63,8 +62,8 @@ def sift(chunks: Iterable[str]) -> Iterator[tuple[int, str]]:
 
 
 def _around(cue: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
-    """Cues closer together than half a margin count once, which keeps dense ones cheap."""
+    """Cues closer together than a quarter of a margin count once, which keeps dense ones cheap."""
     position = 0
     while found := cue.search(text, position):
-        position = found.start() + _MARGIN // 2
+        position = found.start() + _MARGIN // 4
         yield found.start() - _MARGIN, position + _MARGIN

@@ -19,7 +19,7 @@ _EVAL = re.compile(r" line (\d+) > .*")
 
 
 def read(lines: list[str], at: int, floor: int) -> Trace | None:
-    frames = []
+    frames: list[Frame] = []
     while frame := _frame(line_at(lines, at + len(frames))):
         frames.append(frame)
     if not frames:

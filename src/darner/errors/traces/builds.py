@@ -28,7 +28,7 @@ _WHOLE = [
 _OPENING = re.compile(
     r"""\s*+(?:
         [✘X\xd7]\ \[ERROR\]\ (?P<esbuild>.+)
-      | \[!\]\ (?:\(plugin\ [^)]+\)\ )?(?:\w*Error:\ )?(?P<rollup>.+)
+      | \[!\]\ (?:\(plugin\ [^)]+\)\ )?\w*Error:\ (?P<rollup>.+)
       | ERROR(?:\[\w+\])?\ in\ (?P<webpack>\.{0,2}/\S+|\S+\.\w+(?=[:( ]\d|$)).*
       | error(?:\[(?P<code>E\d+)\])?:\ (?P<rustc>.+)
       | error\ during\ build:$
@@ -47,7 +47,7 @@ _PREAMBLE = re.compile(
 )
 _STACK = re.compile(r"\s*+at .*:\d+:\d+\)?(?: \{)?$")
 _NEAR = 8
-_WORDS = ("rror", "ERROR", ".go:", "[!] ", "Failed to ")
+_WORDS = ("rror", "ERROR", ".go:", "Failed to ")
 
 
 def read(lines: list[str], at: int, floor: int) -> Trace | None:
@@ -72,10 +72,8 @@ def _opened(lines: list[str], at: int) -> Raised | None:
     opening = _OPENING.match(lines[at])
     if not opening:
         return None
-    # Many programs print `error: …` or `[!] …`.
+    # Many programs print `error: …`.
     if opening["rustc"] and not line_at(lines, at + 1).lstrip().startswith("--> "):
-        return None
-    if opening["rollup"] and not re.search(r"Error: |\(plugin ", lines[at]):
         return None
     nearby = [lines[index] for index in ahead(lines, at)[:_NEAR] if not _STACK.match(lines[index])]
     said = (

@@ -37,7 +37,8 @@ def _read_logged_stack(lines: list[str], at: int) -> Trace | None:
         return None
     frames, panicked, end = _read_frames(lines, at)
     raised = Raised("panic" if panicked else None, "", frames)
-    return Trace(at, end, Event((raised,), platform="go")) if frames else None
+    event = Event((raised,), platform="go") if frames else None
+    return Trace(at, end, event) if end > at else None
 
 
 def _read_header(lines: list[str], at: int, floor: int) -> tuple[int, str | None, str]:

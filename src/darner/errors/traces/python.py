@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from darner.errors.logs.levels import logged_error, starts_record
+from darner.errors.logs.levels import is_level, logged_error, starts_record
 from darner.errors.traces.trace import Trace, ahead, indent, line_at
 from darner.records.event import Event, Frame, Raised
 
-_HEADER = "Traceback (most recent call last):"
+HEADER = "Traceback (most recent call last):"
 _FRAME = re.compile(r'[\s|>]*+File "([^"]+)", line (\d{1,9})(?:, in (.+))?$')
 _EXCEPTION = re.compile(r"\s*+([^\W\d][\w.<>]*+)(?:: ?(.*))?$")
 _CLASS_NAME = re.compile(r"(?:^|\.)_?[A-Z]\w*[a-z]\w*$|\.(?:\w*error|timeout)$")
@@ -26,7 +26,7 @@ _LAMBDA = re.compile(r"\[ERROR\] ([\w.]+): (.*)")
 def read(lines: list[str], at: int, floor: int) -> Trace | None:
     if not _FRAME.match(lines[at]):
         return None
-    headed = at > floor and lines[at - 1].endswith(_HEADER)
+    headed = at > floor and lines[at - 1].endswith(HEADER)
     start = at - headed
     chain, end = _read_chain(lines, at)
     if start > floor and (above := _LAMBDA.match(lines[start - 1])) and not chain[-1].type:
@@ -51,7 +51,7 @@ def _read_chain(lines: list[str], at: int) -> tuple[list[Raised], int]:
             chain.append(raised)
         if not _JOINT.match(line_at(lines, at)):
             return chain, at
-        at += 2 if line_at(lines, at + 1).endswith(_HEADER) else 1
+        at += 2 if line_at(lines, at + 1).endswith(HEADER) else 1
 
 
 def _read_group(lines: list[str], at: int) -> tuple[list[Raised], int]:
@@ -62,7 +62,7 @@ def _read_group(lines: list[str], at: int) -> tuple[list[Raised], int]:
     links: list[Raised] = []
     for is_rule, section in groupby(lines[at:end], lambda line: bool(_MEMBER_RULE.match(line))):
         bare = [_GUTTER.sub("", line, count=1) for line in section if not is_rule]
-        body = [line for line in bare if line.strip() and not line.endswith(_HEADER)]
+        body = [line for line in bare if line.strip() and not line.endswith(HEADER)]
         index = 0
         while index < len(body):
             raised, index = _read_link(body, index)
@@ -75,7 +75,7 @@ def _read_link(lines: list[str], at: int) -> tuple[Raised, int]:
     margin = max(indent(line_at(lines, at)) - 2, 0)
     frames, at = _read_frames(lines, at, margin)
     found = _EXCEPTION.match(line_at(lines, at))
-    if not found or starts_record(found[1] + ":"):
+    if not found or is_level(found[1]) or not (found[2] or _CLASS_NAME.search(found[1])):
         return Raised(None, "", frames), at
     end = _message_end(lines, at, margin)
     message = "\n".join([found[2] or "", *(line[margin:] for line in lines[at + 1 : end])])
@@ -128,7 +128,7 @@ def _message_end(lines: list[str], at: int, margin: int) -> int:
         line = lines[index]
         if _JOINT.match(line):
             return index
-        if starts_record(line) or line.endswith(_HEADER) or _FRAME.match(line):
+        if starts_record(line) or line.endswith(HEADER) or _FRAME.match(line):
             break
         belongs = indent(line) > margin or _DETAIL.match(line)
         if belongs and index - end <= lists_fields:

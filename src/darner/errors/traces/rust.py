@@ -22,10 +22,11 @@ def read(lines: list[str], at: int, floor: int) -> Trace | None:
     if "' panicked at " not in lines[at] and ") panicked at " not in lines[at]:
         return None
     end = _message_end(lines, at)
-    if _OLD_OPENING.search(lines[at]):
-        found = _PANIC.search(" ".join(lines[at:end]))
+    column = max(lines[at].find("thread '"), 0)
+    if _OLD_OPENING.match(lines[at], column):
+        found = _PANIC.match(" ".join(lines[at:end]), column)
     else:
-        found, end = _PANIC.search(lines[at]), max(end, min(at + 2, len(lines)))
+        found, end = _PANIC.match(lines[at], column), max(end, min(at + 2, len(lines)))
     if not found:
         return None
     message = found[1] or "\n".join(line.strip() for line in lines[at + 1 : end])

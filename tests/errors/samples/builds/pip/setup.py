@@ -1,0 +1,3 @@
+from pathlib import Path
+
+Path("README.rst").read_text()

@@ -1,0 +1,2 @@
+export const price: number = "free";
+export const count: string = 1;

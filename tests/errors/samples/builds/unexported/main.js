@@ -1,0 +1,3 @@
+console.log("start");
+import { total } from "./cart.js";
+total();

@@ -1,0 +1,7 @@
+fn quantity(text: &str) -> u32 {
+    text.parse().unwrap()
+}
+
+fn main() {
+    println!("{}", quantity("two"));
+}
