@@ -18,7 +18,7 @@ from darner.errors.messages import normalise_message, same_type
         ("expired on {}", "2027-01-02T09:00:00Z", "Sat, 2 Jan 2027 09:00:00"),
         ("<Cart object at {}> is closed", "0x7f2041fa4630", "0xffff"),
         ("404 for url: {}", "https://api.example.com/a?b=c", "http://127.0.0.1:80/b"),
-        ("cannot import name 'total' from 'cart' ({})", "/srv/app/cart.py", "/work/cart.py"),
+        ("cannot import name 'total' from 'cart' ({})", "/srv/app/cart.py", "/tree/cart.py"),
         ("Key (name)=({}) already exists.", "Sam Lee", "x"),
         ("unknown skus {}", "['a', 'b']", "[]"),
         ("{}", "'user_123'", "'cus_9aB3x'"),

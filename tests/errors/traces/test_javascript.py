@@ -58,6 +58,7 @@ def test_firefox_and_safari_stacks_are_read(engine):
             "not equal\nExpected: 1\nReceived: 2",
         ),
         ("TypeError: bad\n  1 | // Error: no\n> 2 | total()\n    | ^", "TypeError", "bad"),
+        ("lookup failed NotFound [Error]: no order", "NotFound", "no order"),
         ("Error", "Error", ""),
     ],
 )
@@ -97,3 +98,8 @@ def test_text_that_only_resembles_a_frame_is_ignored(text):
 def test_an_error_inside_a_printed_object_is_read():
     text = "{\n  job: 7,\n  err: RangeError: no\n      at run (/app/a.js:2:3)\n}\n"
     assert place(only_event(text)) == ("/app/a.js", 2, "run")
+
+
+def test_a_thrown_string_is_placed_at_its_throw():
+    text = '/app/a.js:1\nthrow "no"\n^\nno\n(Use `node --trace-uncaught ...` to show where)\n'
+    assert summary(text) == [(None, "no", ("/app/a.js", 1, None), 1)]

@@ -137,3 +137,7 @@ def test_ten_thousand_frames_are_all_read():
 def test_test_output_gives_traces_and_nothing_else():
     text = sample("builds/typescript/tsc.log") + sample("python/chain-3.11.log")
     assert [event.last.type for event in events_in_text(text)] == ["CartError", "CartError"]
+
+
+def test_loggings_own_failure_is_one_event(crash):
+    assert only_event(crash("import logging\nlogging.error('%d', 'x')")).last.type == "TypeError"

@@ -66,12 +66,10 @@ class Log:
             else:
                 yield from self.add_record(number, record, writer, depth)
                 return
+        if writer not in self._writers:
+            self._writers[writer] = IndentedJson(), Scanner(self._readers)
         # Put last, so that the process silent for longest is the first to be closed.
-        blocks, scanner = self._writers.pop(writer, None) or (
-            IndentedJson(),
-            Scanner(self._readers),
-        )
-        self._writers[writer] = blocks, scanner
+        blocks, scanner = self._writers[writer] = self._writers.pop(writer)
         yield from _scanned(blocks.add(number, line), scanner)
         if len(self._writers) > _MAX_WRITERS:
             yield from self._close_oldest()

@@ -5,22 +5,23 @@ from collections.abc import Iterable, Iterator
 
 # Whatever a reader can turn into an event has one of these, also in colour or inside JSON. Each
 # starts with a literal, which `re` finds about fifteen times faster than one of several choices.
+# A lower-case level counts as a value or before a colon, and not in a sentence or as a JSON key.
 _CUES = [
     re.compile(cue)
     for cue in (
-        r"E(?:RR|MERG|xception|rror(?![\w\"]*\"?[:=] ?(?:null|false|0|\"\"))|\d{4} |mergency)",
+        r"E(?:RR|MERG|\d{4} |xception:|rror[:\]>\"\x1b]|rror(?<==Error))",
         r"F(?:ATA|TL|atal|\d{4} |ailed to [ct])",
         r"C(?:RIT|ritical)",
         r"SEVERE",
-        r"A(?:LERT|lert)",
+        r"ALERT",
         r"PANIC",
-        r"err(?!or\":(?:null|false))(?:or)?+(?![\w./-]|\"?[:=] ?(?:null|false|0|<?nil|None|\"\"))",
-        r"fatal",
-        r"crit(?:ical)?\b",
-        r"emerg",
-        r"alert\b",
-        r"panic",
-        r"exception",
+        r"err(?!or\":)(?:or(?: TS| during|\[|\\?\"|[:\t>\x1b]| *\]|(?<==error))|[\"\]])",
+        r"fatal(?:[:\"\]\t\\\x1b]|(?<==fatal))",
+        r"crit(?:ical|\b)",
+        r"emerg(?:ency)?\b",
+        r"alert(?:[:\"\]]|(?<==alert))",
+        r"panic(?:ked|[:\"\]\t]|(?<==panic))",
+        r"exception(?:[\".\\]| was thrown)",
         r"vel(?!\":3)(?:\\?\": ?(?:[56]0|[456]\d0)|no\\?\": ?[45]0)\b",
         r", line [\d\x1b\\#]",
         r"at (?:(?<=  at )|(?<=\tat )|(?<=\nat )|(?<=\\tat )|(?<=#011at )|(?<=mat ))",

@@ -15,7 +15,8 @@ _ANY_HEADER = re.compile(
     rf"\s*+(?:Uncaught (?:\(in promise\) )?|\[?cause\]?: |[cC]aused by: )?"
     rf"([A-Za-z_$][\w$.]*+){_CODE}(?:: ?(.*))?$"
 )
-_CLASS_NAME = re.compile(r"[A-Z][a-z]+[A-Z]\w*")
+_CLASS_NAME = re.compile(r"[A-Z][a-z]++[A-Z]\w*+")
+_LABELLED_HEADER = re.compile(rf"(?<!\S)({_CLASS_NAME.pattern}){_CODE}: (.*)")
 _SOURCE_EXCERPT = re.compile(r"\s*+>? *\d+ \|")
 _PLACE = re.compile(r"(.+?)(?::(\d{1,9}))?(?::(\d{1,9}))?$")
 
@@ -29,8 +30,9 @@ def frame_at(place: str, function: str | None) -> Frame:
 
 def read_header(lines: list[str], at: int, floor: int) -> tuple[Raised, int]:
     """The exception above the first frame, and the line that it starts on."""
-    nearest = _ANY_HEADER.match(lines[at - 1]) if at > floor else None
-    if not (nearest and _CLASS_NAME.fullmatch(nearest[1])) or _USUAL_HEADER.search(lines[at - 1]):
+    above = lines[at - 1] if at > floor else ""
+    nearest = _ANY_HEADER.match(above) or _LABELLED_HEADER.search(above)
+    if not (nearest and _CLASS_NAME.fullmatch(nearest[1])) or _USUAL_HEADER.search(above):
         for index in behind(at, floor):
             if not _SOURCE_EXCERPT.match(lines[index]) and (
                 found := _USUAL_HEADER.search(lines[index])

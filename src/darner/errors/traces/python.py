@@ -9,6 +9,7 @@ from darner.errors.traces.trace import Trace, ahead, indent, line_at
 from darner.records.event import Event, Frame, Raised
 
 HEADER = "Traceback (most recent call last):"
+_STACK_HEADERS = ("Stack (most recent call last):", "Call stack:")
 _FRAME = re.compile(r'[\s|>]*+File "([^"]+)", line (\d{1,9})(?:, in (.+))?$')
 _EXCEPTION = re.compile(r"\s*+([^\W\d][\w.<>]*+)(?:: ?(.*))?$")
 _CLASS_NAME = re.compile(r"(?:^|\.)_?[A-Z]\w*[a-z]\w*$|\.(?:\w*error|timeout)$")
@@ -35,7 +36,7 @@ def read(lines: list[str], at: int, floor: int) -> Trace | None:
     elif start - 2 >= floor and _JOINT.match(lines[start - 1]):
         chain[:0] = _never_raised(lines[start - 2])
         start -= 2
-    if not headed and not chain[-1].type:
+    if not headed and (not chain[-1].type or line_at(lines, at - 1).endswith(_STACK_HEADERS)):
         return Trace(start, end, None)
     return Trace(start, end, Event(tuple(chain), platform="python"), not chain[-1].type)
 

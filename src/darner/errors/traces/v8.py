@@ -36,13 +36,16 @@ def read(lines: list[str], at: int, floor: int) -> Trace | None:
 
 
 def _read_stackless(lines: list[str], at: int, floor: int) -> Trace | None:
-    """An uncaught error that has no frames, as from a callback of `fs` or from `Promise.any`."""
-    found = _STACKLESS.match(lines[at])
-    if not found or at - 3 < floor or not lines[at - 1].strip().startswith("^"):
+    """What was thrown has no frames: a plain value, or an error from `fs` or `Promise.any`."""
+    if at - 3 < floor or not lines[at - 1].strip().startswith("^"):
         return None
+    found = _STACKLESS.match(lines[at])
+    if not found and "--trace-uncaught" not in line_at(lines, at + 1):
+        return None
+    kind, message = found.groups("") if found else (None, lines[at].strip())
     thrown = _thrown_at(*lines[at - 3 : at - 1])
     causes, end = _read_causes(lines, at + 1, margin=indent(lines[at]))
-    chain = (*reversed(causes), Raised(found[1], found[2] or "", (thrown,)))
+    chain = (*reversed(causes), Raised(kind, message, (thrown,)))
     return Trace(at - 3, end, Event(chain, platform="node"))
 
 
