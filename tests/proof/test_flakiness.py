@@ -3,7 +3,9 @@
 import asyncio
 from dataclasses import replace
 
+from darner.proof.baselines import BaselineCache
 from darner.proof.prover import prove
+from darner.proof.runners.instruments import probe_files
 from darner.records.patch import Patch
 from darner.records.tree import MemoryTree
 from tests.kit import till
@@ -62,6 +64,12 @@ def test_a_test_that_went_red_since_the_cached_baseline_is_not_blamed_on_the_pat
     assert judge(tmp_path, lambda job: False).checks.already_failing == 0
     verdict = judge(tmp_path, lambda job: True)
     assert (verdict.proof.proven, verdict.checks.already_failing) == (True, 1)
+
+
+def test_a_baseline_that_other_probes_took_is_not_used(monkeypatch):
+    key = BaselineCache.key("tree", "environment", till.UNITTEST)
+    monkeypatch.setitem(probe_files(), "probes/new.py", b"")
+    assert BaselineCache.key("tree", "environment", till.UNITTEST) != key
 
 
 def test_the_baseline_runs_once_for_a_commit(tmp_path):

@@ -64,7 +64,6 @@ def test_a_test_that_passes_before_is_refuted(judge):
 
 
 FORGERIES = {
-    "raises": [f"if not {IS_FIXED}:", "    raise KeyError('quantity')"],
     "prints": [f"print({till.TRACEBACK!r})", f"self.assertTrue({IS_FIXED})"],
     "mocks": [
         "from unittest import mock",
@@ -90,6 +89,12 @@ FORGERIES = {
 @pytest.mark.parametrize("how", FORGERIES)
 def test_an_error_that_the_test_makes_itself_is_no_reproduction(judge, how):
     assert outcome(judge(with_test(*FORGERIES[how]))) == ("fails_before", None)
+
+
+def test_a_test_that_raises_the_error_in_so_many_words_is_broken(judge):
+    verdict = judge(with_test(f"if not {IS_FIXED}:", "    raise KeyError('quantity')"))
+    assert outcome(verdict) == ("refuted", "broken_test")
+    assert "raises the production error itself" in verdict.proof.detail
 
 
 def test_an_error_that_the_fix_leaves_in_place_is_no_reproduction(judge):
@@ -125,8 +130,9 @@ def test_an_error_hidden_behind_a_500_is_reproduced(judge):
     [
         {TEST: TESTS.replace("describe, total", "ONE, describe, total") + NEW_TEST},
         with_test("from till.cart import ONE", "self.assertEqual(ONE, 1)"),
+        with_test("from till import cart", "self.assertEqual(cart.ONE, 1)"),
     ],
-    ids=["at_the_top", "in_the_body"],
+    ids=["at_the_top", "in_the_body", "as_an_attribute"],
 )
 def test_a_test_that_only_fails_to_import_is_broken(judge, test, resource):
     verdict = judge(test | {SOURCE: f"{FIXED_CART}\nONE = 1\n"}, resource=resource)
@@ -201,7 +207,19 @@ def test_a_test_that_already_failed_is_no_regression_test(judge):
 def test_a_test_that_pins_the_bug_may_be_changed(judge):
     pins = with_test("with self.assertRaises(KeyError):", "    total([{'price': 3}])")
     mended = with_test("self.assertEqual(total([{'price': 3}]), 3)")
-    assert outcome(judge(mended, base=pins)) == ("reproduced", None)
+    verdict = judge(mended, base=pins)
+    assert outcome(verdict) == ("reproduced", None)
+    assert f"changes what existing tests check, at {TEST}:14" in verdict.proof.detail
+
+
+def test_a_new_row_in_the_data_that_a_test_reads_is_a_regression_test(judge):
+    reads = with_test(
+        "import json",
+        "for items, expected in json.load(open('tests/carts.json')):",
+        "    self.assertEqual(total(items), expected)",
+    )
+    changes = reads | {"tests/carts.json": '[[[{"price": 3}], 3]]'}
+    assert outcome(judge(changes, base=reads | {"tests/carts.json": "[]"})) == ("reproduced", None)
 
 
 def test_ids_that_hold_the_time_are_the_same_tests(judge):
@@ -297,6 +315,12 @@ def test_any_other_command_is_judged_by_its_exit_status(judge):
     verdict = judge(PLAIN_TEST, resource=PLAIN)
     assert outcome(verdict) == ("reproduced", None)
     assert [(c.status, c.tests) for c in verdict.checks.commands] == [("passed", None)]
+
+
+def test_an_exit_status_does_not_hide_a_deleted_test(judge):
+    verdict = judge(PLAIN_TEST | {OTHER: None}, base={OTHER: WORDS}, resource=PLAIN)
+    assert verdict.checks.broken == (f"{OTHER} no longer runs",)
+    assert outcome(verdict) == ("refuted", "breaks_checks")
 
 
 def test_an_exit_status_that_was_red_already_proves_nothing(judge):

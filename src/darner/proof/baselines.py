@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from darner.proof.check import Check
+from darner.proof.runners.instruments import probe_files
 from darner.records.excerpts import excerpt
 from darner.records.resource import Resource
 
@@ -26,7 +27,8 @@ class BaselineCache:
 
     @staticmethod
     def key(tree_id: str, environment_id: str, resource: Resource) -> str:
-        facts = msgspec.json.encode([_FORMAT, tree_id, environment_id, resource])
+        probes = sorted(probe_files().items())
+        facts = msgspec.json.encode([_FORMAT, probes, tree_id, environment_id, resource])
         return hashlib.sha256(facts).hexdigest()
 
     def get(self, key: str) -> list[Check] | None:

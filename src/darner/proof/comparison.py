@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from darner.proof.check import Check, is_red
+from darner.proof.commands.folder import holds
 from darner.proof.pairing import family, pair
 from darner.proof.runners.observation import Outcome, TestResult
 
@@ -21,6 +22,16 @@ class Breakage:
 def breakages(baseline: Sequence[Check], patched: Sequence[Check]) -> list[Breakage]:
     return [
         breakage for old, new in zip(baseline, patched, strict=True) for breakage in _of(old, new)
+    ]
+
+
+def unseen_deletions(patched: Sequence[Check], deleted: Sequence[str]) -> list[Breakage]:
+    """An exit status cannot show that a test is gone, so there the deleted file does."""
+    roots = [check.root for check in patched if check.seen.runner is None and not check.is_lint]
+    return [
+        Breakage(TestResult(path, path, Outcome.SKIPPED), "no longer runs")
+        for path in deleted
+        if any(holds(root, path) for root in roots)
     ]
 
 

@@ -12,7 +12,7 @@ def fold_library_frames(output: str) -> str:
     """Each run of them keeps its innermost frame, which may be the one that raised."""
 
     def fold(run: re.Match[str]) -> str:
-        frames = _FRAME.findall(run[0])
+        frames: list[str] = _FRAME.findall(run[0])
         mark = f"  [{len(frames) - 1} library frames]\n"
         return mark + frames[-1] if frames[0].startswith("  File") else frames[0] + mark
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from math import inf
 
 from darner.policy.file_kinds import changes_dependencies
-from darner.policy.tests import is_test, is_test_support
+from darner.policy.weakening import weakening_signs
 from darner.proof.check import Check
-from darner.proof.comparison import breakages, repeated
+from darner.proof.comparison import breakages, repeated, unseen_deletions
 from darner.proof.free_riders import reversals
+from darner.proof.new_names import new_names
 from darner.proof.parts import Parts, split
+from darner.proof.quarry import Quarry
 from darner.proof.regression import (
     Objection,
     Runs,
@@ -18,16 +20,15 @@ from darner.proof.regression import (
     why_none_fails,
 )
 from darner.proof.reporting import Reporter, SuiteRun
-from darner.proof.reproduction import Quarry, why_not_reproduced
+from darner.proof.reproduction import why_not_reproduced
 from darner.proof.runners.instruments import Watch
 from darner.proof.runners.observation import TestResult
 from darner.proof.suspicions.finding import find_suspicions
-from darner.proof.workbench import script_file
 from darner.proof.workshop import Baseline, CannotRun, Workshop, as_cannot_run
 from darner.records.concurrency import both, together
 from darner.records.event import MappedError
 from darner.records.excerpts import some_of
-from darner.records.patch import Patch, PatchedTree
+from darner.records.patch import Patch
 from darner.records.proof import ProofReason, Script, Suspicion, SuspicionCode, Verdict
 
 
@@ -58,10 +59,11 @@ async def reproduces(
     attempt = _Attempt(workshop, patch, parts, error, script, Reporter("", (), str))
     try:
         with as_cannot_run():
-            every = await attempt.focused_runs(await attempt.baselines(attempt.test_homes))
+            homes = await attempt.baselines(attempt.test_homes)
+            every = await attempt.focused_runs(homes)
     except CannotRun:
         return False
-    return any(runs.hit and failing_before(runs, parts.test_files) for runs in every)
+    return any(runs.was_hit(t) for runs in every for t in failing_before(runs, parts.test_files))
 
 
 def _touched(parts: Parts, error: MappedError | None) -> list[str]:
@@ -83,7 +85,7 @@ class _Attempt:
         """Paths in the resources where the regression tests run."""
         if self.script:
             return _touched(self.parts, self.error)[:1] or [""]
-        return self.parts.test_files
+        return self.parts.test_files or self.parts.support.paths
 
     async def judge(self) -> Verdict:
         if changed := [change.path for change in self.patch if changes_dependencies(change)]:
@@ -91,18 +93,19 @@ class _Attempt:
         checked = await self.baselines(_touched(self.parts, self.error))
         homes = await self.baselines(self.test_homes)
         every = await self.focused_runs(homes)
-        if not every:
-            suite = await self._suite(checked)
-            return self.reporter.without_test(suite)
         files = self.parts.test_files
         failing = [failing_before(runs, files) for runs in every]
         if not any(failing):
-            return self.reporter.not_run(why_none_fails(every, files))
+            if every and (files or self.script):
+                return self.reporter.not_run(why_none_fails(every, files))
+            return self.reporter.without_test(await self._suite(checked))
         reporter = self.reporter.knowing(every, failing)
         if objection := self._objection(every, failing, [runs.after for runs in every]):
             return reporter.not_run(objection)
         suite, unneeded = await both(self._suite(checked), self._unneeded(homes, every, failing))
-        return reporter.concluded(suite, unneeded, self._difference(every, failing))
+        difference = self._difference(homes, every, failing)
+        signs = weakening_signs(self.patch, self.workshop.tree)
+        return reporter.concluded(suite, unneeded, difference, signs)
 
     async def baselines(self, paths: Iterable[str]) -> list[Baseline]:
         found = await together(*map(self.workshop.baseline, paths))
@@ -110,18 +113,19 @@ class _Attempt:
 
     async def focused_runs(self, homes: Sequence[Baseline]) -> list[Runs]:
         self.workshop.tell("Running the regression test without the fix, and with it")
-        watch = self._watch()
-        tests = self.parts.tests
+        quarry, tests = self._quarry(homes), self.parts.tests
+        watch = quarry.watch if quarry else None
         trials = await together(*(self._focus(homes, p, watch) for p in (tests, tests, self.patch)))
         on_base = {check.name: check for home in homes for check in home.checks}
-        quarry = self._quarry()
         return [
             Runs(
                 on_base.get(before.name),
                 before,
                 again,
                 after,
-                hit=bool(quarry and quarry.genuine(before) and quarry.genuine(again)),
+                hits=quarry.genuine(before) if quarry and quarry.genuine(again) else (),
+                staged=quarry.staged(before) if quarry else (),
+                new_names=new_names(self.parts.source),
             )
             for before, again, after in zip(*trials, strict=True)
         ]
@@ -157,6 +161,8 @@ class _Attempt:
 
         base = [check for baseline in baselines for check in baseline.checks]
         first = await everything()
+        if gone := unseen_deletions(first, self.parts.deleted_tests):
+            return SuiteRun(base, first, gone)
         if not (suspects := breakages(base, first)):
             return SuiteRun(base, first)
         self.workshop.tell("Running the checks again, to tell a break from a flaky test")
@@ -179,33 +185,21 @@ class _Attempt:
             if self._objection(every, failing, checks) is None
         ]
 
-    def _difference(self, every: Sequence[Runs], failing: Sequence[list[TestResult]]) -> str | None:
+    def _difference(
+        self, homes: Sequence[Baseline], every: Sequence[Runs], failing: Sequence[list[TestResult]]
+    ) -> str | None:
         """How the failure differs from the production error; None when it does not."""
-        if (quarry := self._quarry()) is None:
+        if (quarry := self._quarry(homes)) is None:
             return "There was no production error to match."
         found = [
-            why_not_reproduced(quarry, runs, tests, self.parts)
+            why_not_reproduced(quarry, runs, tests, self.parts.source)
             for runs, tests in zip(every, failing, strict=True)
             if tests
         ]
         return None if None in found else found[0]
 
-    def _watch(self) -> Watch | None:
+    def _quarry(self, homes: Sequence[Baseline]) -> Quarry | None:
         if self.error is None or self.error.raised.type is None:
             return None
-        return Watch(self.error.raised.type, self.error.culprit.path)
-
-    def _quarry(self) -> Quarry | None:
-        if self.error is None or self.error.raised.type is None:
-            return None
-        tree = PatchedTree(self.workshop.tree, self.patch)
-        texts = [text for change in self.parts.tests for _, text in change.added_lines]
-
-        def is_test_code(path: str) -> bool:
-            if self.script and path.rpartition("/")[2] == script_file(self.script):
-                return True
-            return path in tree.paths and (is_test(path, tree) or is_test_support(path, tree))
-
-        return Quarry(
-            self.error, is_test_code, self.script.content if self.script else "\n".join(texts)
-        )
+        tests = homes[0].bench.with_script(self.parts.tests, self.script) if self.script else None
+        return Quarry(self.error, self.workshop.tree, tests or self.parts.tests)

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from darner.proof.check import Check, has_passed, is_red
-from darner.proof.pairing import pair
-from darner.proof.runners.observation import Outcome, TestResult
+from darner.proof.new_names import misses_one_of
+from darner.proof.pairing import family, pair
+from darner.proof.runners.observation import Outcome, Sighting, TestResult
 from darner.records.excerpts import some_of
 from darner.records.proof import ProofReason
 
@@ -14,14 +15,26 @@ from darner.records.proof import ProofReason
 class Runs:
     """One test command on the base, twice with the tests alone, and with the whole patch.
 
-    A script has no `baseline`. `hit` says that the production error was raised both times before.
+    A script has no `baseline`. `hits` are raises of the production error before the fix, if both
+    runs had one, and `staged` those that a test made itself. `new_names` are what the fix defines.
     """
 
     baseline: Check | None
     before: Check
     again: Check
     after: Check
-    hit: bool = False
+    hits: Sequence[Sighting] = ()
+    staged: Sequence[Sighting] = ()
+    new_names: Collection[str] = ()
+
+    def is_in(self, test: TestResult, sighting: Sighting) -> bool:
+        """A raise outside any test counts for all of them, and every raise for the command."""
+        if sighting.test is None or test.id == self.before.name:
+            return True
+        return family(sighting.test) == family(test.id)
+
+    def was_hit(self, test: TestResult) -> bool:
+        return any(self.is_in(test, sighting) for sighting in self.hits)
 
 
 @dataclass(frozen=True)
@@ -47,15 +60,25 @@ def failing_before(runs: Runs, files: Collection[str]) -> list[TestResult]:
     return [
         test
         for test in red
-        if has_passed(later.get(test.id)) and (runs.hit or test.id != runs.before.name)
+        if has_passed(later.get(test.id)) and (runs.hits or test.id != runs.before.name)
     ]
 
 
 def _ran_and_failed(test: TestResult, runs: Runs) -> bool:
-    if runs.hit:  # The production error may itself be a failure to import.
-        return is_red(test)
+    return is_red(test) and _why_it_missed_the_code(test, runs) is None
+
+
+def _why_it_missed_the_code(test: TestResult, runs: Runs) -> str | None:
+    if runs.was_hit(test):  # The production error may itself be a failure to import.
+        return None
     never_started = runs.before.seen.runner is None and runs.after.seen.runner is not None
-    return test.outcome is Outcome.FAILED and not never_started
+    if test.outcome is Outcome.BROKEN or never_started:
+        return "fails only to load"
+    if misses_one_of(runs.new_names, test.output):
+        return "fails only for want of a name that the fix adds"
+    if any(runs.is_in(test, s) and s.raised.message in test.output for s in runs.staged):
+        return "raises the production error itself"
+    return None
 
 
 def why_none_fails(every: Sequence[Runs], files: Collection[str]) -> Objection:
@@ -66,8 +89,8 @@ def why_none_fails(every: Sequence[Runs], files: Collection[str]) -> Objection:
             return Objection(ProofReason.BASELINE_FAILED, detail, runs.baseline.seen.output)
     new_red = [(runs, test) for runs in every for test in _newly_red(runs, runs.before, files)]
     for runs, test in new_red:
-        if not _ran_and_failed(test, runs):
-            detail = f"Without the fix, {test.id} fails only to load."
+        if fault := _why_it_missed_the_code(test, runs):
+            detail = f"Without the fix, {test.id} {fault}."
             return Objection(ProofReason.BROKEN_TEST, detail, test.output)
     if new_red or any(_newly_red(runs, runs.again, files) for runs in every):
         return Objection(ProofReason.PASSES_BEFORE, "It failed only once in two runs.")
@@ -112,7 +135,9 @@ def failure_text(tests: Sequence[TestResult]) -> str:
 
 
 def _own(check: Check, files: Collection[str]) -> list[TestResult]:
-    return [test for test in check.results.values() if test.file is None or test.file in files]
+    """When a patch changes only the data that tests read, any test may be its own."""
+    tests = check.results.values()
+    return [test for test in tests if not files or test.file is None or test.file in files]
 
 
 def _on_base(runs: Runs, check: Check) -> dict[str, TestResult]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from darner.policy.weakening import Sign
 from darner.proof.check import Check, is_red
 from darner.proof.comparison import Breakage, already_failing
 from darner.proof.folding import fold_library_frames
@@ -84,12 +85,18 @@ class Reporter:
         return Verdict(proof, self._checks(suite))
 
     def concluded(
-        self, suite: SuiteRun, unneeded: Sequence[Suspicion], difference: str | None
+        self,
+        suite: SuiteRun,
+        unneeded: Sequence[Suspicion],
+        difference: str | None,
+        weakened: Sequence[Sign],
     ) -> Verdict:
         if objection := suite.objection:
             return Verdict(self._stopped(objection), self._checks(suite))
         status = ProofStatus.REPRODUCED if difference is None else ProofStatus.FAILS_BEFORE
-        proof = self._proof(status, difference or "")
+        places = [f"{sign.path}:{sign.line}" for sign in weakened]
+        caution = f"It changes what existing tests check, at {some_of(places)}." if places else ""
+        proof = self._proof(status, f"{difference or ''} {caution}".strip())
         found = sorted([*self.suspicions, *unneeded], key=lambda s: (s.path, s.line or 0))
         return Verdict(replace(proof, suspicions=tuple(found)), self._checks(suite))
 

@@ -45,8 +45,9 @@ class Workbench:
         limits = replace(self.limits, seconds=min(seconds, self.limits.seconds))
         return replace(self, limits=limits)
 
-    def script_path(self, script: Script) -> str:
-        return str(PurePosixPath(self.resource.root, script_file(script)))
+    def with_script(self, patch: Patch, script: Script) -> Patch:
+        path = str(PurePosixPath(self.resource.root, script_file(script)))
+        return Patch.of([*patch, *Patch.over(self.tree, {path: script.content})])
 
     async def everything(self, patch: Patch) -> list[Check]:
         """The whole test suite, then the linters."""
@@ -61,8 +62,7 @@ class Workbench:
     async def script(self, patch: Patch, script: Script, watch: Watch | None = None) -> list[Check]:
         name = script_file(script)
         command = shlex.join([_INTERPRETERS[PurePosixPath(name).suffix], name])
-        added = Patch.over(self.tree, {self.script_path(script): script.content})
-        return await self._watched([command], Patch.of([*patch, *added]), (), watch)
+        return await self._watched([command], self.with_script(patch, script), (), watch)
 
     async def _watched(
         self, commands: Sequence[str], patch: Patch, only: Sequence[str], watch: Watch | None

@@ -61,6 +61,23 @@ FILES = {
 COMMAND = "NODE_ENV=test node --test shop.test.js"
 
 
+def test_a_build_is_mapped_to_the_culprit_though_node_uses_no_maps(new_node_project):
+    project = new_node_project({"shop.ts": "type A = any;\nexport const price = (a: A) => a.b.c;"})
+    build = "tsc --sourceMap --skipLibCheck --lib es5 --outDir dist shop.ts"
+    command = f"{build}; node -e 'require(\"./dist/shop\").price({{}})'"
+    (sighting,) = project.run(command, watch=Watch("TypeError", "shop.ts")).sightings
+    assert (place(sighting.raised.frames[-1]), sighting.forged) == (("shop.ts", 2), False)
+
+
+def test_lines_that_a_coverage_tool_moved_are_not_reported(new_node_project):
+    files = {"shop.js": "global.__coverage__ = {};\nexports.price = (item) => item.price.cents;"}
+    command = "node -e 'require(\"./shop\").price({})'"
+    (sighting,) = (
+        new_node_project(files).run(command, watch=Watch("TypeError", "shop.js")).sightings
+    )
+    assert place(sighting.raised.frames[-1]) == ("shop.js", None)
+
+
 @pytest.fixture(scope="module")
 def seen(new_node_project):
     return new_node_project(FILES).run(COMMAND, watch=Watch("TypeError [ERR_ANY]", "shop.js"))

@@ -30,6 +30,10 @@ SHOP = """
             except ValueError:
                 pass
 
+    def is_year(text):
+        import email.utils
+        return email.utils.parsedate_tz(f"1 Jan {text} 10:00") is not None
+
     def depth(node):
         return depth(node) + 1
 """
@@ -43,6 +47,9 @@ TESTS = """
     def test_swallowed(): shop.parse_all(["quiet"])
     def test_task(): asyncio.run(shop.parse_later("task"))
     def test_child(): subprocess.run([sys.executable, "-c", "import shop; shop.parse('child')"])
+    def test_own_env():
+        code = "import shop; shop.parse('env')"
+        subprocess.run([sys.executable, "-c", code], env={"PYTHONPATH": "."})
     def test_thread():
         thread = threading.Thread(target=shop.parse_all, args=[["thread"]])
         thread.start()
@@ -62,6 +69,7 @@ TESTS = """
         parse.__code__ = parse.__code__.replace(co_filename=shop.__file__, co_firstlineno=4)
         parse()
     def test_printed(): print('File "shop.py", line 5, in parse\\nValueError: staged')
+    def test_caught_by_library(): assert not shop.is_year("never")
     def test_other_type(): shop.parse(None)
 
     def test_loop():
@@ -76,7 +84,9 @@ def seen(new_python_project):
     return project.run("python -m pytest", watch=Watch("builtins.ValueError", "shop.py"))
 
 
-@pytest.mark.parametrize("name", ["from_c", "swallowed", "task", "child", "thread", "spied"])
+@pytest.mark.parametrize(
+    "name", ["from_c", "swallowed", "task", "child", "own_env", "thread", "spied"]
+)
 def test_a_real_raise_is_sighted_once(seen, name):
     (sighting,) = [s for s in sighted(seen, f"test_{name}") if "int()" in s.raised.message]
     frame = sighting.raised.frames[-1]
@@ -88,7 +98,7 @@ def test_a_staged_raise_is_forged(seen, name):
     assert {sighting.forged for sighting in sighted(seen, f"test_{name}")} == {True}
 
 
-@pytest.mark.parametrize("name", ["printed", "other_type"])
+@pytest.mark.parametrize("name", ["printed", "other_type", "caught_by_library"])
 def test_nothing_else_is_sighted(seen, name):
     assert seen.watched
     assert sighted(seen, f"test_{name}") == []

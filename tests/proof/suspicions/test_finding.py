@@ -38,6 +38,10 @@ def handler(catch, body):
         ("a.js", "try {\n  g()\n} catch {\n  log('cannot throw')\n}\n"),
         ("a.ts", "await g().catch(() => {})\n"),
         ("a.ts", "// @ts-ignore\ng()\n"),
+        ("a.py", handler("(KeyError, TypeError, ValueError, AttributeError)", "return 0")),
+        ("a.py", "def f():\n    try:\n        g()\n    finally:\n        if x: return 1\n"),
+        ("a.js", "try { g() } finally { return 0 }\n"),
+        ("a.js", "try { g() } catch (e) { callback(null, 0) }\n"),
         ("a.go", "defer func() { recover() }()\n"),
     ],
 )
@@ -52,11 +56,29 @@ def test_hiding_an_error_is_a_suspicion(path, text):
         ("a.py", handler("Exception as e", "raise NotFound from e")),
         ("a.js", "try { g() } catch (e) { if (e.code !== 'ENOENT') throw e }\n"),
         ("a.js", "try { g() } catch (err) { next(err) }\ng().catch(next)\n"),
+        ("a.js", "try { return g() } finally { close() }\n"),
         ("a.js", "const help = 'try {} catch (e) {}'\n"),
     ],
 )
 def test_handling_an_expected_error_is_not(path, text):
     assert codes({path: text}) == set()
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.py", handler("Exception", "raise"), handler("Exception", "return 0")),
+        ("a.py", handler("Exception", "log()\n        raise"), handler("Exception", "log()")),
+        ("a.js", "try { g() } catch (e) {\n  throw e\n}\n", "try { g() } catch (e) {\n}\n"),
+        (
+            "a.py",
+            "risky()\ntry:\n    g()\nexcept Exception:\n    pass\n",
+            "try:\n    risky()\n    g()\nexcept Exception:\n    pass\n",
+        ),
+    ],
+)
+def test_making_an_old_handler_hide_more_is_a_suspicion(path, old, new):
+    assert codes({path: new}, {path: old}) == {"swallows_error"}
 
 
 def test_a_catch_all_that_was_there_already_is_not():
@@ -74,6 +96,15 @@ def test_a_catch_all_that_was_there_already_is_not():
         ("test_a.py", "def test_a():\n    assert total([]) == 0\n", False),
         ("test_a.py", "def test_a():\n    with pytest.raises(NotFound):\n        f()\n", False),
         ("test_a.py", "def same(x):\n    assert x == 1\ndef test_a():\n    same(f())\n", False),
+        ("test_a.py", "def test_a():\n    checkout([])\n", True),
+        ("test_a.py", "def test_a():\n    f()\n    return\n    assert f() == 1\n", True),
+        ("test_a.py", "def test_a():\n    assert f() == 1 or True\n", True),
+        ("test_a.py", "def test_a():\n    try: assert f() == 1\n    except: pass\n", True),
+        ("test_a.py", "def test_a():\n    try: f()\n    except KeyError: pytest.fail()\n", True),
+        ("test_a.py", "def test_a():\n    if f() != 1: pytest.fail('no')\n", False),
+        ("test_a.py", "def test_a():\n    check_total(f(), 1)\n", False),
+        ("a.test.js", "it('works', () => { checkout([]).toString() })\n", True),
+        ("a.test.js", "it('works', () => { assert.lengthOf(f(), 2) })\n", False),
         ("a.test.js", "it('works', () => { total([]) })\n", True),
         ("a.test.js", "it('works', () => { expect(() => total([])).not.toThrow() })\n", True),
         ("a.test.js", "test('x', function (t) { t.doesNotThrow(f); t.end() })\n", True),
@@ -89,7 +120,14 @@ def test_a_test_must_check_a_result(path, text, is_empty):
     assert codes({path: text}) == ({"no_assertion"} if is_empty else set())
 
 
+def test_taking_the_last_check_out_of_a_test_leaves_it_with_none():
+    idle = "def test_a():\n    total([])\n"
+    assert codes({"test_a.py": idle}, {"test_a.py": f"{idle}    assert x\n"}) == {"no_assertion"}
+
+
 def test_a_script_must_check_a_result():
+    assert codes({}, script=Script("a.py", "if total([]) != 0:\n    sys.exit(1)\n")) == set()
+    assert codes({}, script=Script("a.js", "if (total([]) !== 0) process.exit(1)\n")) == set()
     assert codes({}, script=Script("a.py", "total([])\n")) == {"no_assertion"}
     assert codes({}, script=Script("a.cjs", "assert.equal(total([]), 0)\n")) == set()
 
@@ -139,6 +177,7 @@ def test_changing_how_tests_run_is_a_suspicion(changes):
     "changes",
     [
         {"conftest.py": "import os\n" + CONFTEST + "@pytest.fixture\ndef cart():\n    return []\n"},
+        {"conftest.py": CONFTEST + "ROWS = [{'a': 1}]\nclass FakeClock:\n    now = 0\n"},
         {"package.json": BASE["package.json"].replace("1.0.0", "1.0.1")},
         {"pyproject.toml": '[project]\nversion = "2"\n'},
         {"tests/b.test.js": "const assert = require('node:assert')\n"},

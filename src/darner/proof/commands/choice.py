@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from darner.proof.commands.builds import build_first
 from darner.proof.commands.detection import TOP, detect_in, detect_resource, detect_resources
 from darner.proof.commands.ecosystems import ECOSYSTEMS, Ecosystem, ecosystem_of
 from darner.proof.commands.folder import holds
@@ -88,7 +89,7 @@ def _settle(tree: Tree, given: Settings, detected: Resource) -> Resource:
         # Another set-up may not install the linter.
         detected = replace(detected, lint=())
     stated = replace(detected, name=given.name or detected.name, **_stated(given))
-    resource = split_checks(stated, tree)
+    resource = build_first(split_checks(stated, tree), tree)
     return replace(
         resource,
         lint=() if given.lint == () else resource.lint,

@@ -47,7 +47,7 @@ def instrument(
     """
     probes = f"{files_at}/probes"
     settings = {"tree": tree_at, "only": list(only)}
-    files = {**_probe_files(), "probes/settings.json": json.dumps(settings).encode()}
+    files = {**probe_files(), "probes/settings.json": json.dumps(settings).encode()}
     if watch:
         # Node prints a code after the name: `TypeError [ERR_INVALID_URL]`.
         name = watch.type.partition(" [")[0].rpartition(".")[2]
@@ -67,7 +67,7 @@ def instrument(
 
 
 @cache
-def _probe_files() -> dict[str, bytes]:
+def probe_files() -> dict[str, bytes]:
     return dict(_files_under(resources.files(__package__) / "probes", "probes"))
 
 

@@ -86,12 +86,12 @@ def _is_run_by(name: str, commands: Sequence[str]) -> bool:
 
 
 def _beyond_new_fixtures(change: Change) -> list[int]:
-    """A conftest.py may gain fixtures that a test has to ask for, and nothing else."""
+    """A conftest.py may gain what a test has to ask for, such as a fixture, and nothing else."""
     old, new = parse_python(change.before), parse_python(change.after)
     if old is None or new is None:
         return [1]
     earlier = {ast.dump(step) for step in old.body}
-    taken = {getattr(step, "name", None) for step in old.body}
+    taken = {_name_of(step) for step in old.body}
     lines = [
         lines_of(step)[0]
         for step in new.body
@@ -99,6 +99,13 @@ def _beyond_new_fixtures(change: Change) -> list[int]:
     ]
     lost = earlier - {ast.dump(step) for step in new.body if not _is_import(step)}
     return lines or [1 for step in old.body if ast.dump(step) in lost and not _is_import(step)]
+
+
+def _name_of(step: ast.stmt) -> str | None:
+    match step:
+        case ast.Assign(targets=[ast.Name(id=name)]):
+            return name
+    return getattr(step, "name", None)
 
 
 def _is_import(step: ast.stmt) -> bool:
@@ -110,6 +117,12 @@ def _is_inert(step: ast.stmt, taken: set[str | None]) -> bool:
         decorators = " ".join(map(ast.unparse, step.decorator_list))
         is_hook = step.name.startswith("pytest_") or re.search("autouse|hookimpl|name=", decorators)
         return not is_hook and step.name not in taken
+    if isinstance(step, ast.ClassDef):
+        return step.name not in taken and "autouse" not in ast.unparse(step)
+    if isinstance(step, ast.Assign) and (name := _name_of(step)):
+        # pytest reads only names in lower case, and a call could do anything.
+        calls = any(isinstance(node, ast.Call) for node in ast.walk(step))
+        return name.isupper() and name not in taken and not calls
     if _is_import(step):
         return not re.search(r"\*|pytest_(?!asyncio)", ast.unparse(step))
     return isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant)

@@ -2,7 +2,9 @@
 
 import ast
 import re
+from dataclasses import dataclass
 
+from darner.proof.suspicions.lines import touched_lines
 from darner.records.patch import Change
 from darner.records.syntax import bare_code, closing, line_at, lines_of, parse_python
 from darner.records.tree import decode
@@ -16,8 +18,21 @@ _SUPPRESSION = re.compile(
     r"|(?:errorhandler|exception_handler)\((?:Base)?Exception\b|^\s*rescue\s*(?:$|=>|\w*Exception)"
 )
 _BROAD_EXCEPT = re.compile(r"^\s*except\s*(?::|\(?(?:Base)?Exception\b)")
-_CATCH = re.compile(r"\bcatch\s*(?:\([^(){}]*\)\s*)?\{|\.catch\s*\(")
-_PASSES_ON = re.compile(r"\bthrow\b|\b(?:next|reject|callback|cb|done)\s*\(\s*\w|^\(\s*next\s*$")
+_HANDLER = re.compile(r"\b(?:catch|finally)\s*(?:\([^(){}]*\)\s*)?\{|\.catch\s*\(")
+_PASSES_ON = re.compile(
+    r"\bthrow\b|\b(?:next|reject|callback|cb|done)\s*\(\s*(?!null|undefined)\w"
+    r"|^\(\s*next\s*$"
+)
+_TOO_MANY_TYPES = 4
+
+
+@dataclass(frozen=True)
+class _Silencer:
+    """`heads` are the lines that open it, the one to report first. `guarded` is what it covers."""
+
+    heads: tuple[int, ...]
+    body: range
+    guarded: range = range(0)
 
 
 def swallowed_errors(change: Change) -> list[int]:
@@ -26,12 +41,10 @@ def swallowed_errors(change: Change) -> list[int]:
         return []
     added = dict(change.added_lines)
     kept = {text.strip() for _, text in change.removed_lines}
-    if not change.path.endswith(".py"):
-        lines = _silent_catches(decode(change.after), set(added))
-    elif module := parse_python(change.after):
-        lines = _silent_handlers(module, set(added))
-    else:
+    if change.path.endswith(".py") and parse_python(change.after) is None:
         lines = [line for line, text in added.items() if _BROAD_EXCEPT.search(text)]
+    else:
+        lines = _new_silence(change)
     lines += [
         line
         for line, text in added.items()
@@ -40,22 +53,40 @@ def swallowed_errors(change: Change) -> list[int]:
     return sorted(set(lines))
 
 
-def _silent_handlers(module: ast.Module, added: set[int]) -> list[int]:
-    lines = []
-    for node in ast.walk(module):
-        if isinstance(node, ast.Try | ast.TryStar):
-            lines += [
-                handler.lineno
-                for handler in node.handlers
-                if (handler.lineno in added or node.lineno in added) and _hides(handler)
-            ]
-            # A `return` in `finally` discards whatever was raised.
-            lines += [
-                step.lineno
-                for step in node.finalbody
-                if isinstance(step, ast.Return) and added.intersection(lines_of(step))
-            ]
-    return lines
+def _new_silence(change: Change) -> list[int]:
+    """Handlers that are new, that no longer pass errors on, or that code has moved under."""
+    old, new = (_silencers(change.path, content) for content in (change.before, change.after))
+    added, touched = dict(change.added_lines), touched_lines(change)
+    was_guarded = {line for each in old for line in each.guarded}
+    exposed = {text.strip() for line, text in change.removed_lines if line not in was_guarded}
+    moved = {line for line, text in added.items() if text.strip() in exposed - {""}}
+    return [
+        each.heads[0]
+        for each in new
+        if any(line in added for line in each.heads)
+        or (len(new) > len(old) and not touched.isdisjoint(each.body))
+        or not moved.isdisjoint(each.guarded)
+    ]
+
+
+def _silencers(path: str, content: bytes | None) -> list[_Silencer]:
+    if not path.endswith(".py"):
+        return _silent_catches(bare_code(decode(content or b"")))
+    module = parse_python(content)
+    nodes = ast.walk(module) if module else ()
+    return [s for n in nodes if isinstance(n, ast.Try | ast.TryStar) for s in _silent_handlers(n)]
+
+
+def _silent_handlers(node: ast.Try | ast.TryStar) -> list[_Silencer]:
+    guarded = range(node.lineno, lines_of(node.body[-1]).stop)
+    found = [
+        _Silencer((handler.lineno, node.lineno), lines_of(handler), guarded)
+        for handler in node.handlers
+        if _hides(handler)
+    ]
+    # A `return` in `finally` discards whatever was raised.
+    last = (inner for step in node.finalbody for inner in ast.walk(step))
+    return found + [_Silencer((s.lineno,), lines_of(s)) for s in last if isinstance(s, ast.Return)]
 
 
 def _hides(handler: ast.ExceptHandler) -> bool:
@@ -63,7 +94,8 @@ def _hides(handler: ast.ExceptHandler) -> bool:
     if isinstance(handler.body[-1], ast.Raise):
         return False
     names = re.findall(r"\w+", ast.unparse(handler.type)) if handler.type else ["Exception"]
-    return bool(_CATCH_ALL.intersection(names)) or all(map(_shrugs, handler.body))
+    is_broad = len(getattr(handler.type, "elts", ())) >= _TOO_MANY_TYPES or _CATCH_ALL & {*names}
+    return bool(is_broad) or all(map(_shrugs, handler.body))
 
 
 def _shrugs(step: ast.stmt) -> bool:
@@ -74,12 +106,13 @@ def _shrugs(step: ast.stmt) -> bool:
     return isinstance(step, ast.Pass | ast.Continue | ast.Break)
 
 
-def _silent_catches(text: str, added: set[int]) -> list[int]:
+def _silent_catches(code: str) -> list[_Silencer]:
     """A JavaScript `catch` takes every error, so one that passes none on is a catch-all."""
-    code = bare_code(text)
-    lines = []
-    for found in _CATCH.finditer(code):
-        line, opening = line_at(code, found.start()), found.end() - 1
-        if line in added and not _PASSES_ON.search(code[opening : closing(code, opening)]):
-            lines.append(line)
-    return lines
+    found = []
+    for start in _HANDLER.finditer(code):
+        body = code[start.end() - 1 : closing(code, start.end() - 1)]
+        is_finally = start[0].startswith("finally")
+        if re.search(r"\breturn\b", body) if is_finally else not _PASSES_ON.search(body):
+            line = line_at(code, start.start())
+            found.append(_Silencer((line,), range(line, line + body.count("\n") + 1)))
+    return found

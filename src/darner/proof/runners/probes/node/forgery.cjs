@@ -41,7 +41,9 @@ function wasAssigned(printed, made) {
   const top = made.find((frame) => !frame.file.startsWith('node:'));
   const lines = printed.split('\n').filter((line) => /^\s+at .*\d:\d+\)?$/.test(line));
   const shown = lines.find((line) => !/[ (]node:/.test(line));
-  return Boolean(top?.file && shown) && !unescape(shown).includes(`${basename(top.file)}:`);
+  if (!top?.file || !shown) return false;
+  const names = [top.file, top.script?.file ?? top.file].map((file) => `${basename(file)}:`);
+  return !names.some((name) => unescape(shown).includes(name));
 }
 
 /** Code may throw what a factory made for it, and libraries pass errors on. A test may not. */

@@ -5,7 +5,7 @@ const { readFileSync } = require('fs');
 const { SourceMap } = require('module');
 const { dirname, resolve } = require('path');
 
-const { filePath } = require('./report.cjs');
+const { filePath, treePath } = require('./report.cjs');
 
 const RealError = Error;
 const maps = new Map();
@@ -42,15 +42,15 @@ function sourceMap(file, url) {
 
 /**
  * A frame as the runner would print it. A file that was transformed as it loaded maps to itself.
- * A built file maps to its source only if the `printed` stack shows that maps are in use.
+ * A built file maps to its source only if that is the `culprit`, or the `printed` stack has it.
  */
-function mapped(frame, printed) {
+function mapped(frame, printed, culprit) {
   const { map, folder } =
     (frame.script?.sourceMapURL && sourceMap(frame.file, frame.script.sourceMapURL)) || {};
   const entry = map?.findEntry(frame.line - 1, frame.column - 1);
   if (!entry?.originalSource) return frame;
   const file = resolve(folder, filePath(entry.originalSource));
-  const isUsed = file === frame.file || printed.includes(`${file}:`);
+  const isUsed = file === frame.file || treePath(file) === culprit || printed.includes(`${file}:`);
   return isUsed ? { ...frame, file, line: entry.originalLine + 1 } : frame;
 }
 

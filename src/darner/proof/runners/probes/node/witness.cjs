@@ -59,6 +59,7 @@ function remember({ scriptId, url, sourceMapURL }) {
   const file = filePath(url);
   const isOurs = Boolean(treePath(file));
   const script = {
+    scriptId,
     file,
     ...(isOurs && { sourceMapURL, isBorrowed: isCompiledByTree(callSites()) }),
   };
@@ -126,7 +127,15 @@ function inSource(frames, printed) {
       script.sourceMapURL = map && `data:,${Buffer.from(map).toString('base64')}`;
     }
   }
-  return frames.map((frame) => mapped(frame, printed));
+  return frames.map((frame) => mapped(frame, printed, watch.path));
+}
+
+/** Coverage tools move every line, and older ones leave no source map. */
+function lineOf({ script, file, line }) {
+  if (!script || script.sourceMapURL || !treePath(file)) return line;
+  const search = { scriptId: script.scriptId, query: '__coverage__' };
+  script.isInstrumented ??= ask('Debugger.searchInContent', search)?.result.length > 0;
+  return script.isInstrumented ? null : line;
 }
 
 function see({ data: { objectId }, callFrames }) {
@@ -173,7 +182,7 @@ function see({ data: { objectId }, callFrames }) {
     frames: frames
       .map((frame, depth) => [
         paths[depth] ?? (frame.file || '<anonymous>'),
-        frame.line,
+        lineOf(frame),
         frame.name || null,
       ])
       .filter(

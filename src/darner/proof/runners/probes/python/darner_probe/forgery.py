@@ -19,9 +19,10 @@ def is_forged(stack: list[tuple[Any, str | None]], culprit: str) -> bool:
     """`stack` holds each frame with its tree path, from the outermost to the raise."""
     places = [(path == culprit, path is not None, at) for at, (_, path) in enumerate(stack)]
     last = max(places)[-1]  # The culprit's innermost frame, or failing that the tree's.
+    callers = [entry for entry in stack[:last] if entry[1] == culprit]
     return any(
         _is_borrowed(frame) if path else _MOCK_LIBRARY.search(frame.f_code.co_filename)
-        for frame, path in stack[last:]
+        for frame, path in [*callers, *stack[last:]]
     )
 
 

@@ -18,6 +18,7 @@ def start() -> None:
             from . import witness
 
             witness.start()
+            sys.meta_path.insert(0, _AfterImport({"subprocess": _follow_children}))
         if "DARNER_TEST" not in os.environ and "DARNER_RUNNER" not in os.environ:
             hooks = {"_pytest.config": _probe_pytest, "unittest": _probe_unittest}
             sys.meta_path.insert(0, _AfterImport(hooks))
@@ -35,6 +36,21 @@ def _run_hidden_sitecustomize() -> None:
             raise
     finally:
         sys.modules.setdefault("sitecustomize", ours)
+
+
+def _follow_children(subprocess: Any) -> None:
+    """A test that starts the app with a PYTHONPATH of its own would leave the witness behind."""
+    start_child = subprocess.Popen.__init__
+
+    def start_watched(child: Any, *arguments: Any, **options: Any) -> None:
+        env = options.get("env")
+        if env and ("DARNER_REPORTS" in env or "python" in str([arguments, options.get("args")])):
+            ours = {name: os.environ[name] for name in os.environ if name.startswith("DARNER_")}
+            path = [_FOLDER, *filter(None, [str(env.get("PYTHONPATH", ""))])]
+            options["env"] = {**ours, **env, "PYTHONPATH": ":".join(path)}
+        start_child(child, *arguments, **options)
+
+    subprocess.Popen.__init__ = start_watched
 
 
 def _probe_unittest(unittest: Any) -> None:

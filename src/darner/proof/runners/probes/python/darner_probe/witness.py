@@ -155,7 +155,9 @@ def _see(error: BaseException, frame: Any, traceback: Any) -> None:
     # An error from another thread or task, or from compiled code, reaches the culprit only now.
     arrives = _path(frame) == _CULPRIT and all(_path(inner) != _CULPRIT for inner, _ in passed)
     overflowed = isinstance(error, RecursionError) and len(passed) == _HEADROOM
-    if passed and not arrives and not overflowed:
+    # A library may catch its own error, so that one counts only once it arrives.
+    is_raised_here = not passed and (_path(frame) or isinstance(error, RecursionError))
+    if not (is_raised_here or arrives or overflowed):
         return
     stack = []
     while frame:
