@@ -260,3 +260,56 @@ def test_a_stopped_run_leaves_nothing_running(repo, stop, flag):
             _, said = process.communicate(timeout=30)
     assert (process.returncode, sleepers(seconds), branches(repo)) == (128 + stop, [], ["main"])
     assert "Traceback" not in said
+
+
+def test_a_password_beside_the_fix_is_masked_in_the_diff_and_kept_in_the_commit(repo):
+    password, token = "k9Zq2mPxW4hh", "ghp_" + hashlib.sha256(b"made up").hexdigest()[:36]
+    subject = f"{'Rotate the key, ' * 4}to {token}"
+    commit(repo, {"till/cart.py": f'DB_PASSWORD = "{password}"\n{till.CART}'}, subject)
+    with model_server(answering()) as server:
+        done = fix(repo, server, "--json")
+    assert ' DB_PASSWORD = "[redacted]"' in done.json["diff"]
+    assert "Rotate the key" in json.dumps(server.requests)
+    for secret in (password, token[:20]):
+        assert secret not in done.out + json.dumps(server.requests)
+    assert password in git(repo, "show", f"{done.json['commit']}:till/cart.py")
+
+
+def test_the_commit_and_the_last_lines_say_what_is_left_to_a_person(repo):
+    question = {"kind": "billing", "question": "Charge for one?"}
+    review = report(
+        {"severity": "critical", "explanation": "It overcharges."}, questions=[question]
+    )
+    answers = iter([submit(TEST_EDIT, FIX_EDIT)])
+
+    def answer(request):
+        return answering(next(answers, submit(answers=["No."])), review)(request)
+
+    with model_server(answer) as server:
+        done = fix(repo, server)
+    message = git(repo, "log", "-1", "--format=%B", branches(repo)[0])
+    assert "Open finding (critical): It overcharges." in message
+    assert "To decide (billing): Charge for one?" in message
+    assert "Darner-Review: blocked" in message
+    assert "did not pass review\n  Points above to check before you merge: 2." in done.out
+
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        (("--max-cost", "1"), "no known price"),
+        (("--transcript", "error.txt"), "overwrite"),
+        (("--allow-host", "http://a b"), "not a host"),
+    ],
+)
+def test_a_flag_that_cannot_be_kept_is_refused(repo, flags, named):
+    (repo / "error.txt").write_text(till.TRACEBACK)
+    with model_server(answering()) as server:
+        done = darner("fix", "error.txt", "--model-url", server.url, *flags, cwd=repo)
+    assert (done.code, named in done.err, server.requests) == (2, True, [])
+    assert (repo / "error.txt").read_text() == till.TRACEBACK
+
+
+def test_a_frame_s_address_is_named_without_its_secrets(repo):
+    trace = "Error: x\n    at f (https://u:Qm7xLw92@cdn.test/app.js?token=Rt5bnK0a:1:2)\n"
+    assert "it names app.js." in fix(repo, None, error=trace).err

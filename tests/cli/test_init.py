@@ -1,7 +1,7 @@
 import re
 
-from darner.cli.resources import all_resources, resource_for
-from darner.git.repository import Repository
+from darner.cli.checkout import Checkout
+from darner.cli.option_groups import Commands
 from tests.kit.command import darner
 from tests.kit.repos import make_repo
 
@@ -14,9 +14,8 @@ MONOREPO = {
 }
 
 
-def head(folder):
-    repository = Repository(folder)
-    return repository.tree(repository.head())
+def opened(repo, **flags):
+    return Checkout(repo, Commands(**flags))
 
 
 def test_init_says_what_it_found_and_what_to_run_next(tmp_path):
@@ -30,23 +29,23 @@ def test_init_says_what_it_found_and_what_to_run_next(tmp_path):
 
 def test_the_written_file_means_what_was_detected(tmp_path):
     repo = make_repo(tmp_path, MONOREPO)
-    detected = all_resources(repo, head(repo))
+    detected = opened(repo).resources()
     listed = darner("init", "--repo", repo / "web", "--json").json["resources"]
     assert [(each["name"], each["lint"]) for each in listed] == [
         ("services/api", []),
         ("web", ["xo"]),
     ]
     assert "createdb" in (repo / "darner.toml").read_text()
-    assert all_resources(repo, head(repo)) == detected
+    assert opened(repo).resources() == detected
 
 
 def test_a_doubtful_service_works_once_it_is_uncommented(tmp_path):
     repo = make_repo(tmp_path, API)
     darner("init", cwd=repo)
-    assert resource_for(repo, head(repo), "a.py").services is None
+    assert opened(repo).resource_of("a.py").services is None
     before, after = (repo / "darner.toml").read_text().split("uncomment these:")
     (repo / "darner.toml").write_text(before + re.sub(r"(?m)^# ", "", after))
-    resource = resource_for(repo, head(repo), "a.py")
+    resource = opened(repo).resource_of("a.py")
     assert "initdb" in resource.services
     assert resource.env == {"DATABASE_URL": "postgresql://postgres@127.0.0.1:5432/test"}
 
@@ -72,7 +71,7 @@ def test_force_does_not_write_through_a_link(tmp_path):
 def test_an_unknown_project_gets_a_file_to_fill_in(tmp_path):
     repo = make_repo(tmp_path, {"main.rs": ""})
     assert "no Python, Node or Go project" in darner("init", cwd=repo).out
-    assert resource_for(repo, head(repo), "main.rs").test == ()
+    assert opened(repo).resource_of("main.rs").test == ()
 
 
 def test_outside_a_repository_nothing_is_written(tmp_path):
@@ -84,7 +83,7 @@ def test_outside_a_repository_nothing_is_written(tmp_path):
 def test_the_working_trees_file_wins_over_the_commits(tmp_path):
     repo = make_repo(tmp_path, {**API, "darner.toml": 'test = "committed"'})
     (repo / "darner.toml").write_text('test = "edited"')
-    assert resource_for(repo, head(repo), "a.py").test == ("edited",)
-    assert resource_for(repo, head(repo), "a.py", test=["typed"]).test == ("typed",)
+    assert opened(repo).resource_of("a.py").test == ("edited",)
+    assert opened(repo, test=["typed"]).resource_of("a.py").test == ("typed",)
     (repo / "darner.toml").unlink()
-    assert resource_for(repo, head(repo), "a.py").test == ("committed",)
+    assert opened(repo).resource_of("a.py").test == ("committed",)

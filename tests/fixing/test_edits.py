@@ -60,6 +60,7 @@ def test_a_file_keeps_its_mode():
         *(Edit(path, new="x") for path in ("link", "link/passwd", "a.py/b", "pkg", "logo.png")),
         Edit("a.py", "one", "ambiguous"),
         Edit("a.py", "three", "absent"),
+        Edit("new.py", new="PASSWORD = '[redacted]'"),
         Edit("gone.py", "one", "absent"),
         Edit("gone.py", delete=True),
     ],

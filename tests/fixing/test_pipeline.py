@@ -16,10 +16,18 @@ from tests.kit.till import FIX_EDIT, TEST_EDIT, submit
 GOOD = submit(TEST_EDIT, FIX_EDIT)
 WRONG = submit(TEST_EDIT, FIX_EDIT | {"new": 'item.get("quantity", 0)'})
 MEND = submit({"path": "till/cart.py", "old": ", 0)", "new": ", 1)"})
+OTHER_FAILURE = submit(
+    TEST_EDIT | {"new": till.NEW_TEST.replace('"price": 3', '"price": 3, "quantity": None')},
+    FIX_EDIT | {"new": '(item.get("quantity") or 1)'},
+)
 
 
 def look(**arguments):
     return {"name": "look", "arguments": arguments}
+
+
+def is_proven(result):
+    return bool(result.fix and result.verdict.proof.proven)
 
 
 def written(result):
@@ -96,10 +104,11 @@ def test_evidence_that_is_not_in_the_tree_is_dropped(tmp_path):
         {"name": "submit", "arguments": "[1, 2]"},
         {"name": "submit", "arguments": {}},
         submit(confidence="absolute"),
+        submit(root_cause="long " * 2000),
         look(read=5),
         look(read=["till/cart.py"]),
     ],
-    ids=str,
+    ids=lambda answer: str(answer)[:60],
 )
 def test_a_useless_model_ends_with_no_diagnosis(tmp_path, answer):
     model = ScriptedModel(answer)
@@ -144,7 +153,7 @@ def test_a_missing_test_is_asked_for_twice_and_then_fails_review(tmp_path):
     model = ScriptedModel(submit(FIX_EDIT), submit(answers=["No."]))
     result = run_with(model, tmp_path)
     assert [prompt.speaker for prompt in model.prompts[:4]] == [*["fixer"] * 3, "reviewer-cause-1"]
-    assert (result.proven, result.verdict.proof.reason) == (False, "no_test")
+    assert (is_proven(result), result.verdict.proof.reason) == (False, "no_test")
     assert (result.review.verdict, result.review.stopped) == ("blocked", "rounds")
 
 
@@ -152,7 +161,7 @@ def test_a_reason_for_no_test_goes_to_the_reviewers(tmp_path):
     model = ScriptedModel(submit(FIX_EDIT, no_test="not_observable"))
     result = run_with(model, tmp_path)
     assert "gave no test" in model.heard("reviewer-cause-1")[0]
-    assert (result.proven, result.fix.no_test) == (False, "not_observable")
+    assert (is_proven(result), result.fix.no_test) == (False, "not_observable")
 
 
 def test_a_repository_without_tests_gets_a_script_that_is_not_committed(tmp_path):
@@ -165,16 +174,10 @@ def test_a_repository_without_tests_gets_a_script_that_is_not_committed(tmp_path
 
 
 def test_a_test_with_another_failure_is_sent_back_once(tmp_path):
-    other = TEST_EDIT | {
-        "new": till.NEW_TEST.replace(
-            'total([{"price": 3}]), 3', "total([{'price': 3, 'quantity': None}]), 3"
-        )
-    }
-    fix = FIX_EDIT | {"new": '(item.get("quantity") or 1)'}
-    model = ScriptedModel(submit(other, fix), submit())
+    model = ScriptedModel(OTHER_FAILURE, submit())
     result = run_with(model, tmp_path)
     assert len(model.heard()) == 2
-    assert (result.proven, result.verdict.proof.status) == (True, "fails_before")
+    assert (is_proven(result), result.verdict.proof.status) == (True, "fails_before")
 
 
 def test_a_protected_path_is_never_part_of_a_fix(tmp_path):
@@ -223,7 +226,7 @@ def test_a_set_up_that_fails_leaves_the_fix_unproven(tmp_path):
     result = run_with(
         ScriptedModel(GOOD), tmp_path, resource=replace(till.UNITTEST, setup=("false",))
     )
-    assert (result.proven, result.verdict.proof.reason) == (False, "dependencies_not_installed")
+    assert (is_proven(result), result.verdict.proof.reason) == (False, "dependencies_not_installed")
 
 
 def test_a_request_in_words_revises_an_earlier_patch(tmp_path):
@@ -253,4 +256,31 @@ def test_a_journal_replays_a_run_with_no_model_and_no_working_sandbox(tmp_path):
     silent = ScriptedModel(RunFailure(FailureCode.MODEL_UNAVAILABLE))
     broken = replace(till.UNITTEST, setup=("false",))
     assert run_with(silent, tmp_path, journal=journal, resource=broken) == first
-    assert (first.proven, silent.prompts) == (True, [])
+    assert (is_proven(first), silent.prompts) == (True, [])
+
+
+def test_what_code_prints_of_a_committed_secret_is_hidden(tmp_path):
+    files = {
+        ".pgpass": "db:5432:shop:app:Qm7xLw92pd\n",
+        ".env": "MAIL=Rt5bnK0aaz\n",
+        "till/settings.py": 'DB_PASSWORD = "k9Zq2mPxW4"\n',
+    }
+    code = "from till.settings import *\nprint(DB_PASSWORD, *open('.env'), *open('.pgpass'))"
+    model = ScriptedModel({"name": "run", "arguments": {"code": code}}, submit(fixable=False))
+    run_with(model, tmp_path, files=files)
+    assert model.heard()[-1].count("[redacted]") == 3
+
+
+def test_a_proven_fix_outlives_a_failed_try_at_a_better_one(tmp_path):
+    worse = submit({"path": ".github/workflows/ci.yml", "new": "on: push\n"})
+    result = run_with(ScriptedModel(OTHER_FAILURE, worse), tmp_path)
+    assert is_proven(result)
+    assert result.fix.patch.paths == ["tests/test_cart.py", "till/cart.py"]
+
+
+def test_an_outage_after_a_proof_gives_no_fix_and_hands_the_diff_over(tmp_path):
+    result = run_with(
+        ScriptedModel(OTHER_FAILURE, RunFailure(FailureCode.MODEL_UNAVAILABLE)), tmp_path
+    )
+    assert (result.fix, result.failure.code) == (None, "model_unavailable")
+    assert result.unfinished.paths == ["tests/test_cart.py", "till/cart.py"]

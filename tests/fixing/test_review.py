@@ -67,13 +67,14 @@ def test_unanswered_findings_are_asked_for_once(tmp_path):
     [
         ("I would rather not.", "no_revision"),
         (DOWN, "no_revision"),
+        (submit(fixable=False), "no_revision"),
         (ContextOverflow(FailureCode.MODEL_REQUEST_REJECTED), "context_limit"),
         (
             submit({"path": "till/cart.py", "old": ", 1)", "new": ", 0)"}, answers=["Ok"]),
             "no_revision",
         ),
     ],
-    ids=["prose", "outage", "overflow", "refuted"],
+    ids=["prose", "outage", "withdrawn", "overflow", "refuted"],
 )
 def test_without_a_sound_revision_the_reviewed_version_stays(tmp_path, revision, stopped):
     model = ScriptedModel(GOOD, revision, round_1=[report(finding("minor"))])

@@ -76,7 +76,7 @@ def test_a_reply_without_usage_is_still_a_step():
 
     budget = Budget(Priced(), Allowance(steps=1))
     asyncio.run(budget.ask(prompt(), send))
-    with pytest.raises(RunFailure, match="steps"):
+    with pytest.raises(RunFailure, match="step"):
         asyncio.run(budget.ask(prompt(), send))
 
 

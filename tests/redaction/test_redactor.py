@@ -244,3 +244,23 @@ def test_the_number_of_lines_never_changes(redactor, text):
 @given(texts, texts, st.sampled_from(list(KEYS.values())))
 def test_no_neighbouring_text_shields_a_key(redactor, before, after, key):
     assert key not in redactor.source(f"{before} {key} {after}")
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        f"redis: AUTH «{jumble(12)}7»",
+        f"redis: AUTH default «{jumble(12)}7»",
+        f"Stripe-Signature: t=1,v1=«{'5d41402abc4b2a76' * 4}»",
+    ],
+)
+def test_a_secret_in_a_protocol_s_own_form_is_hidden(redactor, marked):
+    text, expected = hidden(marked)
+    assert redactor.text(text) == expected
+
+
+def test_a_credential_seen_in_code_is_hidden_in_output_from_then_on(cache):
+    redactor = Redactor(cache=cache)
+    assert redactor.text("got k9Zq2mPxW4") == "got k9Zq2mPxW4"
+    redactor.source('DB_PASSWORD = "k9Zq2mPxW4"')
+    assert redactor.text("got k9Zq2mPxW4") == "got [redacted]"

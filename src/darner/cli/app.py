@@ -1,6 +1,7 @@
 """The `darner` command. Each subcommand imports what it needs when it runs, so help is quick."""
 
 import gc
+import io
 import os
 import sys
 
@@ -41,6 +42,8 @@ app.add_typer(check, name="check")
 def main() -> None:
     # Imports make many objects and no garbage, and the default collects every 700.
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except Problem as problem:

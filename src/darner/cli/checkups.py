@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from darner.cli.checkout import Checkout, Commands, Isolation
+from darner.cli.checkout import Checkout
+from darner.cli.option_groups import Commands, Isolation
 from darner.cli.progress import Tell
 from darner.fixing.schemas import FLAG, record
 from darner.models.choice import choose_model
@@ -73,7 +74,7 @@ async def check_model(name: str | None, url: str | None) -> list[Checkup]:
 
 
 async def check_repository(
-    folder: Path, commands: Commands, isolation: Isolation, hide: Callable[[str], str], tell: Tell
+    folder: Path, commands: Commands, isolation: Isolation, tell: Tell
 ) -> list[Checkup]:
     try:
         checkout = Checkout(folder, commands)
@@ -87,7 +88,7 @@ async def check_repository(
         return [*found, _refused("sandbox", problem)]
     workshop.tell = tell
     found.append(Checkup("sandbox", "ok", f"{workshop.sandbox.name} works."))
-    shown = partial(hidden_excerpt, hide=hide, limit=3000, head=0)
+    shown = partial(hidden_excerpt, hide=checkout.output_hider(), limit=3000, head=0)
     try:
         for resource in resources:
             found += await _check_resource(workshop, resource, shown)

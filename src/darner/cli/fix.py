@@ -6,9 +6,13 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.option_groups import Commands, Isolation, Spending, with_groups
+from darner.records.problem import Problem
 
 
+@with_groups
 def fix(
+    *,
     error: Annotated[
         str,
         typer.Argument(
@@ -21,30 +25,10 @@ def fix(
     source_maps: options.SourceMaps = None,
     model: options.ModelName = None,
     model_url: options.ModelUrl = None,
-    max_cost: Annotated[
-        float, typer.Option(min=0, metavar="USD", help="Spend no more on the model.")
-    ] = 2.0,
-    max_tokens: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Use no more tokens in all.")
-    ] = None,
-    max_steps: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Make no more model calls.")
-    ] = None,
-    max_minutes: Annotated[
-        float, typer.Option(min=0, metavar="N", help="Time limit for the whole run.")
-    ] = 30,
+    spending: Spending,
     transcript: options.TranscriptFile = None,
-    setup: options.Setup = None,
-    test: options.Test = None,
-    lint: options.Lint = None,
-    services: options.Services = None,
-    resource: options.ResourceName = None,
-    sandbox: options.Backend = "auto",
-    image: options.Image = None,
-    allow_host: options.AllowHost = None,
-    no_network: options.NoNetwork = False,
-    command_seconds: options.CommandSeconds = 900,
-    memory_mb: options.MemoryMb = 4096,
+    commands: Commands,
+    isolation: Isolation,
     json: options.Json = False,
 ) -> None:
     """Diagnose an error, and leave a proven fix on a new branch.
@@ -55,28 +39,20 @@ def fix(
 
     from darner.cli.model_access import model_opener
 
+    if transcript and transcript.resolve() == Path(error).resolve():
+        raise Problem(f"The transcript would overwrite {error}.", "Give it another name.")
     open_model = model_opener(model, model_url, transcript)
 
-    from darner.cli.checkout import Checkout, Commands, Isolation, own_redactor
+    from darner.cli.checkout import Checkout
     from darner.cli.error_input import load_error
     from darner.cli.local_run import LocalRun, finish
-    from darner.models.budget import Allowance
+    from darner.cli.secrets import own_redactor
 
-    redactor = own_redactor()
-    commands = Commands(
-        name=resource, setup=setup, test=test, lint=lint, services=services, image=image
-    )
     checkout = Checkout(repo, commands)
-    asks = sys.stdin.isatty() and not json
+    asks = bool(sys.stdin and sys.stdin.isatty()) and not json
     event = load_error(error, pick=issue, source_maps=source_maps or (), interactive=asks)
     located = checkout.locate(event)
-    isolation = Isolation(
-        backend=sandbox,
-        hosts=allow_host,
-        no_network=no_network,
-        seconds=command_seconds,
-        memory_mb=memory_mb,
+    finish(
+        LocalRun(checkout, isolation, own_redactor(), spending).fix(located, open_model),
+        as_json=json,
     )
-    allowance = Allowance(max_cost, max_tokens or Allowance.tokens, max_steps or Allowance.steps)
-    run = LocalRun(checkout, isolation, redactor, allowance, seconds=max_minutes * 60)
-    finish(run.fix(located, open_model), as_json=json)

@@ -10,17 +10,20 @@ from functools import partial
 
 import typer
 
-from darner.cli.checkout import Checkout, Isolation
+from darner.cli.checkout import Checkout
 from darner.cli.interrupts import run_interruptibly
+from darner.cli.option_groups import Isolation, Spending
 from darner.cli.output import print_json, warn
 from darner.cli.progress import progress
+from darner.cli.run_notes import billing_notes, mapping_notes
 from darner.fixing.commits import branch_name, commit_message
 from darner.fixing.hiding import with_secrets_hidden
 from darner.fixing.pipeline import run_task
+from darner.fixing.shelf import Shelf, Unreadable
 from darner.fixing.views import hide_fields, result_view, subject_view
 from darner.fixing.workplace import Workplace
 from darner.git.branches import commit_on_branch, require_room_for_branch
-from darner.git.history import recent_commits, released_commit, uncommitted
+from darner.git.history import recent_commits, released_commit
 from darner.git.program import GitError
 from darner.models.budget import Allowance, Budget
 from darner.models.interface import Model
@@ -28,7 +31,6 @@ from darner.proof.views import Json
 from darner.proof.workshop import Workshop
 from darner.records.codes import FailureCode, SkipCode
 from darner.records.event import MappedError
-from darner.records.excerpts import some_of
 from darner.records.problem import Interrupted, Problem
 from darner.records.run import Failure, Result
 from darner.records.task import Task
@@ -40,23 +42,29 @@ class LocalRun:
     checkout: Checkout
     isolation: Isolation
     redactor: Redactor
-    allowance: Allowance
-    seconds: float = 1800
+    spending: Spending
 
     def fix(self, error: MappedError, open_model: Callable[[], Model]) -> Json:
         """The run, as JSON. Whatever can be refused is refused before the model is asked."""
         checkout, run_id, started = self.checkout, uuid.uuid4(), _now()
         require_room_for_branch(checkout.repository)
+        try:
+            Shelf(checkout.tree, str).outline(error.culprit.path)
+        except Unreadable as refusal:
+            remedy = "Fix that file by hand, or give --source-maps if it is a bundle."
+            raise Problem(
+                f"The error was raised where a model cannot look: {refusal}", remedy
+            ) from None
         resource = checkout.resource_of(error.culprit.path)
         workshop = checkout.workshop(self.isolation, [resource])
         model = open_model()
-        budget = Budget(model, self.allowance)
+        budget = self._budget(model)
         try:
             with progress() as workshop.tell:
                 error, result = run_interruptibly(self._run(error, workshop, model, budget))
         except Interrupted:
-            for note in _spending_notes(budget, stopped=True):
-                warn(note)
+            if budget.usage.calls or billing_notes(budget):
+                warn(" ".join([f"Spent before the stop: {budget.usage}.", *billing_notes(budget)]))
             raise
         facts = {
             "id": str(run_id),
@@ -66,11 +74,24 @@ class LocalRun:
             **subject_view(error, result, checkout.resource_of),
             "source_commit": {"sha": checkout.head, "origin": "repository"},
             "model": model.name,
-            "notes": [*_mapping_notes(checkout, error), *_spending_notes(budget, stopped=False)],
+            "notes": [*mapping_notes(checkout.repository, error), *billing_notes(budget)],
             "pull_request": None,
         }
         view = {**hide_fields(facts, self.redactor), **result_view(result, self.redactor)}
         return view | self._commit(result, run_id)
+
+    def _budget(self, model: Model) -> Budget:
+        asked = self.spending
+        cost = Allowance.cost_usd if asked.max_cost is None else asked.max_cost
+        budget = Budget(
+            model, Allowance(cost, asked.max_tokens, asked.max_steps or Allowance.steps)
+        )
+        if asked.max_cost is not None and not budget.is_priced:
+            raise Problem(
+                f"{model.name} has no known price, so --max-cost cannot be kept.",
+                "Limit it with --max-tokens.",
+            )
+        return budget
 
     async def _run(
         self, error: MappedError, workshop: Workshop, model: Model, budget: Budget
@@ -79,6 +100,12 @@ class LocalRun:
         head, repository = self.checkout.head, self.checkout.repository
         culprit, resource = error.culprit, self.checkout.resource_of(error.culprit.path)
         workshop.tell(f"Traced the error to {culprit.path}:{culprit.line or '?'}")
+        if not budget.is_priced:
+            workshop.tell(
+                f"{model.name} has no known price; its limit is {budget.max_tokens:,} tokens"
+            )
+        if not culprit.path.startswith(resource.root):
+            workshop.tell(f"That is outside {resource.root}, whose tests will have to reach it")
         workshop.start(resource, culprit.path)
         try:
             error = await asyncio.to_thread(with_secrets_hidden, error, self.redactor)
@@ -91,7 +118,7 @@ class LocalRun:
                 self.redactor,
                 history=partial(recent_commits, repository, head),
                 deployed=workshop.at(repository.tree(released)) if released else None,
-                seconds=self.seconds,
+                seconds=self.spending.max_minutes * 60,
                 tell=workshop.tell,
             )
             return error, await _ending_in_a_result(run_task(Task("error", error), place), budget)
@@ -126,15 +153,6 @@ async def _ending_in_a_result(run: Awaitable[Result], budget: Budget) -> Result:
         return Result(budget.usage, failure=Failure(FailureCode.INTERNAL_ERROR, detail))
 
 
-def _spending_notes(budget: Budget, *, stopped: bool) -> list[str]:
-    notes = []
-    if stopped and budget.usage.calls:
-        notes.append(f"Spent before the stop: {budget.usage}.")
-    if cost := budget.unconfirmed.cost_usd:
-        notes.append(f"Calls that got no answer may still be billed, at ${cost:.2f} at most.")
-    return notes
-
-
 def finish(run: Json, *, as_json: bool) -> None:
     """Show the run, and exit 0 only with a proven fix."""
     if as_json:
@@ -145,21 +163,6 @@ def finish(run: Json, *, as_json: bool) -> None:
         print_run(run)
     if not (run["branch"] and run["proof"]["proven"]):
         raise typer.Exit(1)
-
-
-def _mapping_notes(checkout: Checkout, error: MappedError) -> list[str]:
-    """What a person should know about how the error was matched to the code."""
-    frames = [frame for link in error.frames for frame in link if frame]
-    notes = [
-        f"{frame.frame.file} is ambiguous: took {frame.path} over {some_of(frame.rivals)}."
-        for frame in frames
-        if frame.rivals
-    ]
-    if error.culprit.frame.code and not error.culprit.verified:
-        notes.append(f"The line that failed is no longer in {error.culprit.path}.")
-    if changed := uncommitted(checkout.repository, {frame.path for frame in frames}):
-        notes.append(f"The run read HEAD, without your uncommitted changes to {some_of(changed)}.")
-    return list(dict.fromkeys(notes))
 
 
 def _now() -> str:

@@ -6,11 +6,14 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.option_groups import Commands, Isolation, with_groups
 
 MAX_PATCH_MB = 16
 
 
+@with_groups
 def prove(
+    *,
     patch: Annotated[
         str, typer.Argument(metavar="PATCH", help="A unified diff against HEAD; - for stdin.")
     ],
@@ -25,17 +28,8 @@ def prove(
     repo: options.Repo = Path(),
     issue: options.IssueNumber = None,
     source_maps: options.SourceMaps = None,
-    setup: options.Setup = None,
-    test: options.Test = None,
-    lint: options.Lint = None,
-    services: options.Services = None,
-    resource: options.ResourceName = None,
-    sandbox: options.Backend = "auto",
-    image: options.Image = None,
-    allow_host: options.AllowHost = None,
-    no_network: options.NoNetwork = False,
-    command_seconds: options.CommandSeconds = 900,
-    memory_mb: options.MemoryMb = 4096,
+    commands: Commands,
+    isolation: Isolation,
     json: options.Json = False,
 ) -> None:
     """Prove anyone's patch by running it. No model is used.
@@ -43,9 +37,7 @@ def prove(
     Its test must fail without the fix and pass with it, and nothing else may break. Exits 0 when
     the patch is proven.
     """
-    import asyncio
-
-    from darner.cli.checkout import Checkout, Commands, Isolation, own_redactor
+    from darner.cli.checkout import Checkout
     from darner.cli.error_input import load_error
     from darner.cli.inputs import read_input
     from darner.cli.interrupts import run_interruptibly
@@ -55,17 +47,12 @@ def prove(
     from darner.proof import prover
     from darner.proof.views import verdict_view
     from darner.proof.workbench import script_file
-    from darner.records.concurrency import both
     from darner.records.problem import Problem
     from darner.records.proof import Script, Verdict
     from darner.records.tree import decode
 
     if [patch, error, script].count("-") > 1:
         raise Problem("Only one input can come from stdin.", "Give the others as files.")
-    redactor = own_redactor()
-    commands = Commands(
-        name=resource, setup=setup, test=test, lint=lint, services=services, image=image
-    )
     checkout = Checkout(repo, commands)
     changes = read_diff(checkout.repository, checkout.head, read_input(patch, MAX_PATCH_MB))
     if not changes:
@@ -76,20 +63,13 @@ def prove(
     program = Script(Path(script).name, decode(read_input(script, 1))) if script else None
     if program:
         script_file(program)
-    isolation = Isolation(
-        backend=sandbox,
-        hosts=allow_host,
-        no_network=no_network,
-        seconds=command_seconds,
-        memory_mb=memory_mb,
-    )
+    hide = checkout.output_hider()
     resources = [checkout.resource_of(path) for path in changes.paths]
     workshop = checkout.workshop(isolation, resources)
 
     async def judge() -> Verdict:
         try:
-            proving = prover.prove(workshop, changes, redactor.text, located, program)
-            return (await both(proving, asyncio.to_thread(redactor.load)))[0]
+            return await prover.prove(workshop, changes, hide, located, program)
         finally:
             await workshop.close()
 

@@ -18,7 +18,10 @@ def print_run(run: Json) -> None:
         _print_diagnosis(page, run["diagnosis"], run["plan"])
     if run["diff"]:
         _print_fix(page, run)
-    if run["failing_test"]:
+    if run["unfinished_diff"]:
+        page.heading("An unfinished fix", "proven, but not committed")
+        page.diff(run["unfinished_diff"])
+    elif run["failing_test"]:
         page.heading("A test that fails", "for whoever takes over")
         page.diff(run["failing_test"])
     if run["script"]:
@@ -90,8 +93,17 @@ def _print_ending(page: Page, run: Json) -> None:
     if run["branch"]:
         proven, passed = run["proof"]["proven"], run["review"]["verdict"] == "passed"
         name = "Proven fix" if proven else "Unproven fix"
-        state = f"on {run['branch']}" + ("" if passed else ", which did not pass review")
+        state = "on a new branch" + ("" if passed else ", which did not pass review")
         page.heading(name, state, "green" if proven and passed else "yellow")
+        review = run["review"]
+        lists = ("open_findings", "person_reasons", "choices_to_confirm")
+        points = [
+            run["proof"]["suspicions"],
+            run["hold_reasons"],
+            *(review.get(n, ()) for n in lists),
+        ]
+        if count := sum(map(len, points)):
+            page.say(f"Points above to check before you merge: {count}.", "yellow")
         page.verbatim(f"  git show {run['branch']}")
         return
     failure = run["failure"]

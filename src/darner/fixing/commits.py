@@ -6,11 +6,13 @@ import textwrap
 from darner.git.branches import PREFIX
 from darner.policy.posted_text import commit_text
 from darner.policy.titles import fix_title
-from darner.records.review import ReviewVerdict
+from darner.records.excerpts import one_line
+from darner.records.proof import ProofStatus, SuspicionCode
 from darner.records.run import Result
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor
 
+_MAX_PARAGRAPHS = 30
 _PLAIN_TITLE = "apply a darner fix"
 
 
@@ -21,25 +23,32 @@ def branch_name(result: Result, run_id: str, redactor: Redactor) -> str:
 
 def commit_message(result: Result, tree: Tree, redactor: Redactor) -> str:
     assert result.fix and result.diagnosis and result.verdict and result.review
-    proof, review = result.verdict.proof, result.review
-    paragraphs = [result.diagnosis.root_cause]
+    fix, proof, review = result.fix, result.verdict.proof, result.review
+    paragraphs = []
+    if review.stopped:
+        paragraphs.append(f"This fix did not pass review. {review.stopped.message}")
     if not proof.proven:
-        doubt = proof.reason or next(
-            s.code for s in proof.suspicions if s.code == "changes_test_setup"
-        )
-        paragraphs.insert(0, f"This fix is not proven. {doubt.message}")
-    if review.verdict is not ReviewVerdict.PASSED and review.stopped:
-        paragraphs.insert(0, f"This fix did not pass review. {review.stopped.message}")
-    paragraphs += [f"Choice: {choice}" for choice in result.fix.choices]
-    paragraphs += [f"Not fixed here: {result.fix.not_fixed}"] if result.fix.not_fixed else []
+        doubt = proof.reason or SuspicionCode.CHANGES_TEST_SETUP
+        paragraphs.append(f"This fix is not proven. {doubt.message}")
+    paragraphs.append(result.diagnosis.root_cause)
+    paragraphs += [f"Choice: {choice}" for choice in fix.choices]
+    paragraphs += [f"Not fixed here: {fix.not_fixed}"] if fix.not_fixed else []
+    paragraphs += [f"Open finding ({f.severity}): {f.explanation}" for f in review.open_findings]
+    paragraphs += [f"To decide ({q.kind}): {q.question}" for q in review.person_reasons]
+    paragraphs += [f"Check {s.path}:{s.line}: {s.code.message}" for s in proof.suspicions]
+    paragraphs += [f"Check: {hold.question}" for hold in fix.holds]
     body = (
-        textwrap.fill(commit_text(text), 72, break_long_words=False, break_on_hyphens=False)
-        for text in paragraphs
+        textwrap.fill(
+            commit_text(one_line(text, 2000)), 72, break_long_words=False, break_on_hyphens=False
+        )
+        for text in paragraphs[:_MAX_PARAGRAPHS]
         if not redactor.holds_secret(text)
     )
-    subject = fix_title(_title(result, redactor), result.fix.patch, tree).text
-    trailers = f"Darner-Proof: {proof.status}\nDarner-Review: {review.verdict}\n"
-    return "\n\n".join([subject, *body, trailers])
+    subject = fix_title(_title(result, redactor), fix.patch, tree).text
+    status = proof.status if proof.proven else ProofStatus.UNPROVEN
+    return "\n\n".join(
+        [subject, *body, f"Darner-Proof: {status}\nDarner-Review: {review.verdict}\n"]
+    )
 
 
 def _title(result: Result, redactor: Redactor) -> str:

@@ -8,8 +8,10 @@ import msgspec
 from darner.policy.file_kinds import is_secret_file
 from darner.records.patch import Patch, PatchedTree, is_inside_tree
 from darner.records.tree import Mode, Tree, is_binary
+from darner.redaction.secret import REDACTED
 
 MAX_EDITS = 60
+_REDACTED = REDACTED.encode()
 
 
 class Edit(msgspec.Struct, frozen=True):
@@ -43,6 +45,8 @@ def apply_edits(tree: Tree, patch: Patch, edits: Sequence[Edit]) -> tuple[Patch,
 def _edited(tree: Tree, path: str, edit: Edit) -> bytes | None:
     _check_path(tree, path)
     old, new = ((text or "").encode(errors="replace") for text in (edit.old, edit.new))
+    if _REDACTED in old or _REDACTED in new:
+        raise _Refused(f"{REDACTED} stands for hidden text, so edit around it or make a value up")
     if path not in tree.paths:
         if old or edit.delete:
             raise _Refused("the file does not exist")
@@ -61,8 +65,6 @@ def _edited(tree: Tree, path: str, edit: Edit) -> bytes | None:
         return content.replace(old, new)
     if count:
         raise _Refused(f"`old` occurs {count} times, so add a neighbouring line to it")
-    if b"[redacted]" in old:
-        raise _Refused("`old` holds [redacted], which stands for other text, so edit around it")
     raise _Refused("`old` is not in the file as it stands, character for character")
 
 

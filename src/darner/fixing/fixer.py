@@ -37,6 +37,7 @@ from darner.records.review import Finding
 from darner.records.task import Task
 
 PATIENCE = 8
+_WITHDRAWN = (SkipCode.ALREADY_FIXED, SkipCode.NOT_FIXABLE, SkipCode.LOW_CONFIDENCE)
 
 
 class Skipped(Exception):
@@ -103,12 +104,15 @@ class Fixer:
             while pushback := await self._consider(message, findings):
                 self._place.tell(f"Sent back: {self._place.redactor.text(pushback.complaints[0])}")
                 message = prompt("sent_back", **vars(pushback))
-        except NoAnswer:
+        except (NoAnswer, Skipped) as ending:
             # A fix that was only asked to be better still stands.
             standing = (c for c in reversed(self.tried[first:]) if _stands(c))
-            if candidate := next(standing, None):
+            withdrawn = isinstance(ending, Skipped) and ending.code in _WITHDRAWN
+            if not withdrawn and (candidate := next(standing, None)):
                 self.draft = candidate.draft
                 return candidate
+            if isinstance(ending, Skipped):
+                raise
             diagnosed = self.draft.diagnosis is not None
             code = FailureCode.ATTEMPTS_EXHAUSTED if diagnosed else FailureCode.NO_DIAGNOSIS
             raise RunFailure(code) from None

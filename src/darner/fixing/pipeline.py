@@ -10,6 +10,7 @@ from darner.fixing.reviewers import Reviewers
 from darner.fixing.rounds import MAX_ROUNDS, decide_round
 from darner.fixing.shelf import Shelf
 from darner.fixing.workplace import Workplace
+from darner.policy.committed_secrets import learn_committed_secrets
 from darner.policy.file_kinds import is_configuration, is_dependency_file
 from darner.policy.weakening import weakening_signs
 from darner.proof.parts import split
@@ -49,6 +50,7 @@ class _Run:
         self._deadline = asyncio.get_running_loop().time() + place.seconds
 
     async def finish(self) -> Result:
+        await asyncio.to_thread(learn_committed_secrets, self._base.tree, self._place.redactor)
         async with asyncio.timeout_at(self._deadline):
             candidate = await self._fixer.propose()
         candidate, review = await self._reviewed(candidate)
@@ -88,6 +90,10 @@ class _Run:
                     review, candidate = await self._round(number, revised, review, patch), revised
         except (RunFailure, TimeoutError) as error:
             review = replace(review, stopped=_stop_code(error))
+        except Skipped as skipped:
+            if skipped.code is SkipCode.NO_PATCH:
+                raise
+            review = replace(review, stopped=StopCode.NO_REVISION)
         return candidate, review
 
     async def _round(
@@ -114,6 +120,8 @@ class _Run:
             verdict=fixer.tried[-1].verdict if fixer.tried else None,
             violations=fixer.judged.violations if fixer.judged else (),
         )
+        if proven := [each for each in fixer.tried if each.verdict.proof.proven]:
+            result = replace(result, unfinished=proven[-1].draft.patch)
         if failing := [each for each in fixer.tried if each.verdict.proof.before]:
             tests = split(failing[-1].draft.patch, self._base.tree).tests
             return replace(result, failing_test=tests, script=failing[-1].script)

@@ -11,6 +11,7 @@ from darner.fixing.briefing.opening import innermost_first
 from darner.fixing.conversation import Conversation, Line, NoAnswer
 from darner.fixing.fixer import Candidate
 from darner.fixing.guidance import Guidance
+from darner.fixing.hiding import with_source_hidden
 from darner.fixing.lookups import Lookups
 from darner.fixing.rounds import Report
 from darner.fixing.schemas import NUMBER, TEXT, many, one_of, record
@@ -23,10 +24,9 @@ from darner.records.codes import FailureCode, RunFailure
 from darner.records.concurrency import together
 from darner.records.conversation import Tool
 from darner.records.excerpts import excerpt
-from darner.records.patch import Change, Patch, PatchedTree
+from darner.records.patch import Patch, PatchedTree
 from darner.records.review import QuestionKind, Review, Severity
 from darner.records.task import Task
-from darner.records.tree import decode
 
 BRIEFS = ("cause", "callers")
 PATIENCE = 3
@@ -105,14 +105,8 @@ class Reviewers:
         return await together(*map(one, BRIEFS))
 
     def _diff(self, patch: Patch) -> str:
-        """Secrets go before the diff is cut into hunks, and git's header lines add nothing."""
-
-        def hidden(content: bytes | None) -> bytes | None:
-            return None if content is None else self.base.hide(decode(content)).encode()
-
-        diff = write_diff(
-            Patch.of(Change(c.path, hidden(c.before), hidden(c.after)) for c in patch)
-        )
+        """Without git's header lines, which add nothing."""
+        diff = write_diff(Patch.of(with_source_hidden(change, self.base.hide) for change in patch))
         noise = ("diff --git ", "index ", "--- a/", "--- /dev/null")
         return "\n".join(line for line in diff.split("\n") if not line.startswith(noise)).strip(
             "\n"

@@ -1,5 +1,6 @@
 """What a round of review decides."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,7 @@ from darner.records.review import (
 )
 
 MAX_ROUNDS = 3
+_MAX_NOTES = 40
 _SERIOUS = (Severity.MAJOR, Severity.CRITICAL)
 
 
@@ -52,7 +54,7 @@ def decide_round(
         rounds=number if reports else number - 1,
         open_findings=tuple(f for f in found if f.severity is not Severity.NIT),
         person_reasons=tuple(dict.fromkeys(asked)),
-        observations=tuple(dict.fromkeys(note for report in reports for note in _notes(report))),
+        observations=_distinct([note for report in reports for note in _notes(report)]),
         choices_to_confirm=tuple(
             choice
             for place, choice in enumerate(choices, 1)
@@ -110,3 +112,13 @@ def _questions(report: Report, signs: Sequence[Sign]) -> list[Question]:
 def _notes(report: Report) -> list[str]:
     nits = (finding.explanation for finding in report.findings if finding.severity is Severity.NIT)
     return [*report.observations, *nits]
+
+
+def _distinct(notes: Sequence[str]) -> tuple[str, ...]:
+    """Two reviewers often notice the same thing, in mostly the same words."""
+    kept: dict[str, set[str]] = {}
+    for note in notes[:_MAX_NOTES]:
+        words = set(re.findall(r"\w+", note.lower()))
+        if all(len(words & other) <= len(words | other) / 2 for other in kept.values()):
+            kept[note] = words
+    return tuple(kept)

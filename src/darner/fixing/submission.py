@@ -17,7 +17,7 @@ from darner.records.diagnosis import (
     NoTestReason,
     Plan,
 )
-from darner.records.excerpts import one_line
+from darner.records.excerpts import one_line, some_of
 from darner.records.patch import Patch
 
 SUBMIT = Tool(
@@ -46,6 +46,8 @@ SUBMIT = Tool(
     ),
 )
 
+MAX_FIELD = 6000
+_LONG = ("edits", "script")
 _NEEDED = ("summary", "root_cause", "confidence", "category")
 
 
@@ -88,6 +90,8 @@ def take(draft: Draft, arguments: Arguments, base: Shelf) -> tuple[Draft, list[s
     """The draft after a submission, with what was wrong in it."""
     # An empty string or list withdraws what was said earlier; null leaves it.
     given = {name: value for name, value in arguments.items() if value is not None}
+    if long := [name for name in given if name not in _LONG and len(str(given[name])) > MAX_FIELD]:
+        return draft, [f"Nothing was taken. Keep {some_of(long)} under {MAX_FIELD} characters."]
     merged = {k: v for k, v in (msgspec.to_builtins(draft.stated) | given).items() if v != ""}
     try:
         stated = msgspec.convert(merged, Statement, strict=False)

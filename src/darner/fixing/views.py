@@ -6,7 +6,9 @@ from typing import Any
 
 import msgspec
 
+from darner.fixing.hiding import with_source_hidden
 from darner.git.diffs import write_diff
+from darner.policy.tests import is_test
 from darner.proof.views import Json, verdict_view
 from darner.records.codes import SkipCode
 from darner.records.event import MappedError
@@ -15,7 +17,7 @@ from darner.records.patch import Change, Patch
 from darner.records.resource import Resource
 from darner.records.review import Review
 from darner.records.run import Result
-from darner.records.tree import decode
+from darner.records.tree import MemoryTree, decode
 from darner.redaction.redactor import Redactor
 
 HIDDEN = "Hidden: this field matched a secret."
@@ -48,11 +50,11 @@ def result_view(result: Result, redactor: Redactor) -> Json:
     }
     if result.skipped is SkipCode.POSSIBLE_CREDENTIAL:
         view |= {"plan": None, "script": None, **verdict_view(None)}
-    failing_test = _diff_view(result.failing_test, redactor)["diff"]
     return {
         **hide_fields(msgspec.to_builtins(view), redactor),
         **_diff_view(fix.patch if fix else Patch(), redactor),
-        "failing_test": failing_test,
+        "failing_test": _diff_view(result.failing_test, redactor)["diff"],
+        "unfinished_diff": _diff_view(result.unfinished, redactor)["diff"],
     }
 
 
@@ -107,7 +109,7 @@ def _diff_view(patch: Patch, redactor: Redactor) -> Json:
         return {"diff": None, "diff_sha256": None, "diff_truncated": False, "diff_withheld": []}
     held = [change.path for change in patch if _shows_secret(change, redactor)]
     names = hide_fields(held, redactor, "paths")
-    diff = write_diff(patch.only(lambda change: change.path not in held))
+    diff = write_diff(Patch.of(_masked(c, redactor) for c in patch if c.path not in held))
     diff += "".join(
         f'# The changes to "{name}" are withheld: they matched a secret.\n' for name in names
     )
@@ -121,6 +123,15 @@ def _diff_view(patch: Patch, redactor: Redactor) -> Json:
         "diff_truncated": truncated,
         "diff_withheld": names,
     }
+
+
+def _masked(change: Change, redactor: Redactor) -> Change:
+    """Hides what only reads like a credential. In a test that is a fixture, and stays."""
+    return (
+        change
+        if is_test(change.path, MemoryTree({}))
+        else with_source_hidden(change, redactor.source)
+    )
 
 
 def _shows_secret(change: Change, redactor: Redactor) -> bool:

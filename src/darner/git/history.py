@@ -21,7 +21,7 @@ def recent_commits(repository: Repository, commit: str, path: str, line: int) ->
     for entry in re.split(r"^filename .*\n", report, flags=re.MULTILINE):
         facts = dict(row.partition(" ")[::2] for row in entry.split("\n")[1:])
         if "summary" in facts and "boundary" not in facts:
-            commits.append((int(facts["committer-time"]), entry[:8], facts["summary"][:100]))
+            commits.append((int(facts["committer-time"]), entry[:8], facts["summary"]))
     return [
         f"{short} {datetime.fromtimestamp(when, UTC):%Y-%m-%d} {subject}"
         for when, short, subject in sorted(commits, reverse=True)[:3]

@@ -21,7 +21,7 @@ class Repository:
         except GitError as error:
             if "dubious ownership" in error.said:
                 raise Problem(
-                    f"git does not trust {folder}, which another user owns.",
+                    f"git does not trust {folder.absolute()}, which another user owns.",
                     "Run as its owner, or add it to git's safe.directory setting.",
                 ) from None
             raise Problem(

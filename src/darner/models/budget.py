@@ -12,6 +12,9 @@ from darner.records.conversation import Prompt, Reply, Usage
 
 MAX_OUTPUT_TOKENS = 16_000
 MIN_OUTPUT_TOKENS = 2_000
+DEFAULT_TOKENS = 1_000_000
+# Tokens are all that bounds the bill for a model with no price.
+DEFAULT_UNPRICED_TOKENS = 250_000
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Allowance:
     """`tokens` counts input and output together. A step is one call."""
 
     cost_usd: float = 2.0
-    tokens: int = 1_000_000
+    tokens: int | None = None
     steps: int = 40
 
 
@@ -33,6 +36,9 @@ class Budget:
     def __init__(self, model: Model, allowance: Allowance) -> None:
         self._model = model
         self._allowance = allowance
+        self.is_priced = model.worst_cost(1, 1) is not None
+        default = DEFAULT_TOKENS if self.is_priced else DEFAULT_UNPRICED_TOKENS
+        self.max_tokens = allowance.tokens or default
         self._reserved: list[Usage] = []
         self._settled = asyncio.Event()
         self.usage = Usage()
@@ -75,13 +81,13 @@ class Budget:
         parts = [self.usage, self.unconfirmed, *self._reserved, call]
         total, allowed = sum(parts, Usage()), self._allowance
         if total.calls > allowed.steps:
-            return f"{allowed.steps} steps"
+            return f"{allowed.steps} step{'s' * (allowed.steps != 1)}"
         if sum(part.cost_usd or 0.0 for part in parts) > allowed.cost_usd:
             return f"${allowed.cost_usd:g}"
-        if total.input_tokens + total.output_tokens > allowed.tokens:
-            return f"{allowed.tokens:,} tokens"
+        if total.input_tokens + total.output_tokens > self.max_tokens:
+            return f"{self.max_tokens:,} tokens"
         return None
 
 
 def _was_free(error: BaseException) -> bool:
-    return isinstance(error, RunFailure) and error.code is FailureCode.MODEL_REQUEST_REJECTED
+    return isinstance(error, RunFailure) and error.turned_away

@@ -58,7 +58,10 @@ def as_failure(error: Exception, choice: ModelChoice) -> RunFailure:
         return ContextOverflow(FailureCode.MODEL_REQUEST_REJECTED, detail)
     rejected = _is_rejection(error)
     failure = FailureCode.MODEL_REQUEST_REJECTED if rejected else FailureCode.MODEL_UNAVAILABLE
-    return RunFailure(failure, _describe(error, choice))
+    busy = isinstance(error, ModelHTTPError) and error.status_code in _TRY_AGAIN
+    return RunFailure(
+        failure, _describe(error, choice), turned_away=busy or _never_connected(error)
+    )
 
 
 def _never_connected(error: Exception) -> bool:

@@ -10,7 +10,7 @@ from darner.records.tree import decode
 _HASH_COMMENT = r"(?<!\S)#.*"
 _SLASH_COMMENT = r"(?<![^\s;,(){}])//.*|/\*.*?(?:\*/|$)"
 _HEREDOC = r"<<[<~-]?[\"'`]?[A-Z_]|<<[~-][\"'`]?\w"
-_QUOTED = r"""\\.|"(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?"""
+_QUOTED = r"""\\.|"(?>(?:\\.|[^"\\])*)"?|'(?>(?:\\.|[^'\\])*)'?"""
 # A one-line comment, and what opens a string that can run over lines.
 _SYNTAX = {
     "python": (r"#.*", "\"\"\"|'''"),

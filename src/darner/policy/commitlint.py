@@ -16,7 +16,7 @@ _FILES = (
 )
 _RULES = ("type-enum", "scope-enum", "scope-empty", "header-max-length")
 _SCRIPT_TOKEN = re.compile(
-    r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|(["'`])(?:\\.|(?!\1).)*+\1?|\.\.\.|[\w$.]+|\S"""
+    r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|(["'`])(?>(?:\\.|(?!\1).)*)\1?|\.\.\.|[\w$.]+|\S"""
 )
 _OTHER_CONVENTION = re.compile(r"gitmoji|commitlint-config-jira")
 _MAX_BYTES = 256 * 1024

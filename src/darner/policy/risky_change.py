@@ -47,8 +47,8 @@ _LIMIT_OR_ACCESS = re.compile(
 )
 _MONEY = re.compile(r"money|prices?|pricing|amounts?|balances?")
 _LEADING_COMMENT = {
-    "python": re.compile(r"(?:\s+|#.*)*+"),
-    **dict.fromkeys(("javascript", "go"), re.compile(r"(?:\s+|#!.*|//.*|/\*(?s:.*?)\*/)*+")),
+    "python": re.compile(r"(?>(?:\s+|#.*)*)"),
+    **dict.fromkeys(("javascript", "go"), re.compile(r"(?>(?:\s+|#!.*|//.*|/\*(?s:.*?)\*/)*)")),
 }
 
 

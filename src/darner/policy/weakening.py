@@ -50,7 +50,7 @@ _TEST = re.compile(
     | func\ (?:\([^)]*\)\ )?(?P<go>(?:Test|Fuzz|Example)\w*)
     | (?:public\ )?(?:void|fun|function|fn)\ (?P<method>(?:test|should)\w*)
     | (?:await\ )?(?:[fx]?(?:it|test|describe|specify|context)(?:\.\w+)*|t\.Run|t\.test)[(\ ]\ ?
-      (?P<title>(?P<quote>["'`])(?:\\.|(?!(?P=quote)).)*+)
+      (?P<title>(?P<quote>["'`])(?>(?:\\.|(?!(?P=quote)).)*))
     """,
     re.VERBOSE,
 )

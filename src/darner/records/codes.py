@@ -32,7 +32,7 @@ class FailureCode(Code):
     TIMED_OUT = (
         "timed_out",
         "The run reached its time limit.",
-        "Raise the limit, or give a faster test command.",
+        "Raise --max-minutes, or use a faster model or test command.",
     )
     ATTEMPTS_EXHAUSTED = (
         "attempts_exhausted",
@@ -103,12 +103,16 @@ class SkipCode(Code):
 
 
 class RunFailure(Exception):
-    """Ends a run with a failure code. `detail` is one sentence on this occurrence."""
+    """Ends a run with a failure code. `detail` is one sentence on this occurrence.
 
-    def __init__(self, code: FailureCode, detail: str = "") -> None:
+    `turned_away` says that the provider did no work for the call, and so bills none.
+    """
+
+    def __init__(self, code: FailureCode, detail: str = "", *, turned_away: bool = False) -> None:
         super().__init__(code, detail)
         self.code = code
         self.detail = detail
+        self.turned_away = turned_away or code is FailureCode.MODEL_REQUEST_REJECTED
 
 
 class ContextOverflow(RunFailure):

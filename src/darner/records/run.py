@@ -33,7 +33,8 @@ class Result:
     """Exactly one of `fix`, `skipped` and `failure` is set.
 
     Without a fix, `verdict` is the last attempt's, and `failing_test` or `script` is a test
-    that was seen to fail, for whoever takes over.
+    that was seen to fail, for whoever takes over. `unfinished` is an attempt that was proven
+    before the run ended for another reason.
     """
 
     usage: Usage = field(default_factory=Usage)
@@ -44,10 +45,7 @@ class Result:
     review: Review | None = None
     script: Script | None = None
     failing_test: Patch = field(default_factory=Patch)
+    unfinished: Patch = field(default_factory=Patch)
     violations: tuple[Violation, ...] = ()
     skipped: SkipCode | None = None
     failure: Failure | None = None
-
-    @property
-    def proven(self) -> bool:
-        return bool(self.fix and self.verdict and self.verdict.proof.proven)

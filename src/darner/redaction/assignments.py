@@ -19,11 +19,11 @@ _NAME = re.compile(
 )
 # A repr that was cut short has no closing quote.
 _QUOTED = re.compile(
-    r"""[bru]?(?P<quote>\\{0,3}["'`])(?P<value>(?:(?!(?P=quote))(?:\\.|[^\r\n]))*+)(?P=quote)?"""
+    r"""[bru]?(?P<quote>\\{0,3}["'`])(?P<value>(?>(?:(?!(?P=quote))(?:\\.|[^\r\n]))*))(?P=quote)?"""
 )
 _WRAPPER = re.compile(r"(?:Secret\w{0,9}|bytearray|Buffer\.from)\(")
-_GROUP = re.compile(r"""[\[({](?=\s*b?\\{0,3}["'])(?:"[^"\n]*+"|'[^'\n]*+'|[^\[\](){}"'\n])*+""")
-_BARE = re.compile(r"""(?:(?![&;,][\w.%\[\]-]{1,64}=|</)[^\s"'`\\])++""")
+_GROUP = re.compile(r"""[\[({](?=\s*b?\\{0,3}["'])(?>(?:"[^"\n]*+"|'[^'\n]*+'|[^\[\](){}"'\n])*)""")
+_BARE = re.compile(r"""(?>(?:(?![&;,][\w.%\[\]-]{1,64}=|</)[^\s"'`\\])+)""")
 _EXPRESSION = re.compile(r"[A-Za-z_][\w.?]*[(\[]|[<{(\[]|\$[{(]|\$[A-Z_]+$|(self|this)\.")
 _TYPE = re.compile(r"str|string|bytes\d*|u?int\d*|any|(?:[A-Z]++[a-z]++\d*+){2,}|required|await")
 _VARIABLE = re.compile(r"[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)+!?|[a-z\d]+(?:_[a-z\d]+)+")

@@ -17,7 +17,8 @@ _SHORTEST = 12
 _OWN_FORMATS = (
     re.compile(r"(?<![A-Z0-9])(?:AKIA|ASIA)[A-Z2-7]{16}(?<!EXAMPLE)(?![A-Z0-9])"),
     re.compile(
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{16,})+"
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
+        r"(?:(?>(?:\s|\\[rn])*)[A-Za-z0-9+/=]{16,})+"
     ),
 )
 _SECRET_PART = re.compile("-(secret|secret-access-key|security-token|passphrase)$")

@@ -8,15 +8,15 @@ from darner.redaction.assignments import find_assigned
 from darner.redaction.exact import URL_PASSWORD
 from darner.redaction.secret import Secret
 
-_REST_OF_HEADER = r"""(?:="[^"\r\n]*+"|[^\r\n"'`\\])"""
+_REST_OF_HEADER = r"""(?>(?:="[^"\r\n]*+"|[^\r\n"'`\\])+)"""
 _AUTHORIZATION = re.compile(
     r"(?i:authorization)(?:: ?|=)(?:[A-Z][\w-]{2,30}|bearer|basic|token) "
-    rf"""(?P<value>\w++(?==[^=\s]){_REST_OF_HEADER}++|[^\s"'`\\,=][^\s"'`\\,]*+)"""
+    rf"""(?P<value>\w++(?==[^=\s]){_REST_OF_HEADER}|[^\s"'`\\,=][^\s"'`\\,]*+)"""
 )
-_COOKIE = re.compile(rf"(?i:cookie)(?:: ?|=)(?P<value>[\w.-]++(?==){_REST_OF_HEADER}++)")
+_COOKIE = re.compile(rf"(?i:cookie)(?:: ?|=)(?P<value>[\w.-]++(?==){_REST_OF_HEADER})")
 _SCHEME = re.compile(r"\b(?:[Bb]earer|Basic) (?P<value>[\w.~+/-]{7,}[\w+/]=*)")
 _URL_TOKEN = re.compile(r"://(?P<value>[\w-]{20,}+):?@")
-_JWT = re.compile(r"(?<![\w-])(?P<value>eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++)*+)")
+_JWT = re.compile(r"(?<![\w-])(?P<value>eyJ[\w-]{8,}+\.[\w-]{8,}+(?>(?:\.[\w-]++)*))")
 # As in the CSV file that AWS hands out.
 _AWS_PAIR = re.compile(r"(?:AKIA|ASIA)[A-Z2-7]{16}\W{1,4}(?P<value>[A-Za-z0-9+/]{40})")
 # A line of a PEM block, for an excerpt that begins inside one.
@@ -24,7 +24,13 @@ _PEM_LINE = re.compile(
     r"""^[ \t"']*+(?=.{0,63}[A-Z])(?=.{0,63}[a-z])(?P<value>[A-Za-z0-9+/]{64})(?=[\\"'\r]|$)""",
     re.MULTILINE,
 )
-_RULES = (_AUTHORIZATION, _COOKIE, _SCHEME, URL_PASSWORD, _URL_TOKEN, _JWT, _AWS_PAIR, _PEM_LINE)
+# Redis's command, with or without a user's name.
+_REDIS_AUTH = re.compile(r"""\bAUTH (?:\S+ )?['"]?(?P<value>(?=[^\s'"]*\d)[^\s'"]{8,})""")
+_WEBHOOK_SIGNATURE = re.compile(r"\b(?:v[01]|sha256)=(?P<value>[0-9a-f]{32,})\b")
+_RULES = (
+    *(_AUTHORIZATION, _COOKIE, _SCHEME, URL_PASSWORD, _URL_TOKEN, _JWT, _AWS_PAIR, _PEM_LINE),
+    *(_REDIS_AUTH, _WEBHOOK_SIGNATURE),
+)
 
 
 def find_generic(text: str, *, in_code: bool) -> Iterator[Secret]:

@@ -22,7 +22,7 @@ _FORMS = re.compile(
 _ALWAYS = re.compile(
     ".*(password|passwd|passphrase|secret|credential|cookie|apikey|secretkey|privatekey)s?"
     "|.*(token|authorization|sessionid|sessid)|pass|pwd|pw|auth|jwt|bearer|otp|totp|cvv|cvc|ssn"
-    "|csrf|xsrf|mnemonic"
+    "|csrf|xsrf|mnemonic|creds?"
 )
 _ALWAYS_IN_TWO_WORDS = re.compile(
     "(api|secret|private|access|signing|encryption|auth|master|license|session|account|hmac) keys?"

@@ -17,6 +17,7 @@ class Redactor:
     def __init__(self, values: Iterable[str] = (), *, cache: Path | None = None) -> None:
         self._values = {form for value in values for form in exact_forms(value)}
         self._cache = cache
+        self._learned: frozenset[str] = frozenset()
 
     def load(self) -> None:
         """Load the scanner now, and not on first use. Other threads run meanwhile."""
@@ -32,11 +33,17 @@ class Redactor:
 
     def text(self, text: str) -> str:
         """For logs, messages and command output. The number of lines stays."""
-        return hide(text, self.find(text))
+        return hide(text, [*self.find(text), *find_exact(text, self._learned)])
 
     def source(self, code: str) -> str:
         """For a repository's files: only literal credentials go. The number of lines stays."""
-        return hide(code, [*self._find_certain(code), *find_generic(code, in_code=True)])
+        found = [*self._find_certain(code), *find_generic(code, in_code=True)]
+        self.learn(code[secret.start : secret.end] for secret in found)
+        return hide(code, found)
+
+    def learn(self, values: Iterable[str]) -> None:
+        """From now on `text` hides these too, since code can print them with no name beside."""
+        self._learned = self._learned.union(*map(exact_forms, values))
 
     def event(self, event: Event) -> Event:
         """Hides secrets, and swaps personal data for made-up values of the same shape."""

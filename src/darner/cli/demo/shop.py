@@ -6,8 +6,9 @@ import tempfile
 from io import BytesIO
 from pathlib import Path
 
-from darner.cli.checkout import Checkout, Isolation
+from darner.cli.checkout import Checkout
 from darner.cli.interrupts import run_interruptibly
+from darner.cli.option_groups import Isolation
 from darner.cli.progress import progress
 from darner.errors.reading import read_events
 from darner.git.program import git

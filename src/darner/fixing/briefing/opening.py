@@ -13,6 +13,7 @@ from darner.fixing.shelf import Shelf
 from darner.fixing.wording import prompt
 from darner.git.diffs import write_diff
 from darner.records.event import MappedError, MappedFrame
+from darner.records.excerpts import one_line
 from darner.records.resource import Resource
 from darner.records.task import Task
 
@@ -54,7 +55,7 @@ def opening_message(
         code=str(code),
         mentions=mentions(code, named),
         tests=describe_tests(shelf, tests, words) if tests else "",
-        commits=history(culprit.path, culprit.line or 1),
+        commits=[one_line(shelf.hide(c), 120) for c in history(culprit.path, culprit.line or 1)],
         guidance=guidance.for_paths([*code.chosen, *tests[:1]]),
         **common,
     )

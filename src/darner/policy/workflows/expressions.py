@@ -23,7 +23,7 @@ _KEYWORDS = {"true": True, "false": False, "null": None, "NaN": math.nan, "Infin
 _NUMBER = r"0x[0-9a-fA-F]++|0o[0-7]++|[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 _TOKEN = re.compile(
     rf"""[ \t\r\n]*+(?:
-        (?P<text>'(?:[^']|'')*+')
+        (?P<text>'(?>(?:[^']|'')*)')
       | (?P<number>{_NUMBER})(?![\w.'*+-])
       | (?P<name>[A-Za-z_][\w-]*+)
       | (?P<sign>&&|\|\||[=!<>]=|[!<>()\[\].,*])
@@ -31,7 +31,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 # Braces inside a quoted string don't close an expression.
-_EMBEDDED = re.compile(r"\$\{\{((?:[^'}]|'[^']*+'?|\}(?!\}))*+)(\}\})?")
+_EMBEDDED = re.compile(r"\$\{\{((?>(?:[^'}]|'[^']*+'?|\}(?!\}))*))(\}\})?")
 
 
 class BadExpression(Exception):

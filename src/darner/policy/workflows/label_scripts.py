@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 _ADD_LABEL_FLAG = re.compile(
-    r"""--add-label\b(?:=|[ \t]++)?((?:'[^'\n]*+'|"[^"\n]*+"|[^\s'";&|)<>])*+)(['"]?)"""
+    r"""--add-label\b(?:=|[ \t]++)?((?>(?:'[^'\n]*+'|"[^"\n]*+"|[^\s'";&|)<>])*))(['"]?)"""
 )
 # What a shell, or a batch file, may turn into other text.
 _EXPANDS = re.compile(r"[$`\\*?{%]|^@")
 _STRING = r"""'[^'\\\n]*+'|"[^"\\\n]*+"|`[^`\\$]*+`"""
 _LITERAL_LIST = re.compile(
-    rf"""\blabels['"]?\s*+:\s*+\[((?:\s*+(?:{_STRING})\s*+(?:,|(?=\])))*+)\s*+\]\s*+(?=[,}}])"""
+    rf"""\blabels['"]?\s*+:\s*+\[((?>(?:\s*+(?:{_STRING})\s*+(?:,|(?=\])))*))\s*+\]\s*+(?=[,}}])"""
 )
 _CALL_START = re.compile(r"\s*\(\s*\{")
 _CALL_END = re.compile(r"\}\s*+\)")

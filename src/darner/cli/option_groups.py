@@ -1,0 +1,81 @@
+"""Sets of options that several commands take whole."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+
+def _command(flag: str, about: str) -> Any:
+    return Option(flag, metavar="CMD", help=about)
+
+
+def _number(flag: str, least: float, about: str) -> Any:
+    return Option(flag, min=least, metavar="N", help=about)
+
+
+@dataclass(frozen=True)
+class Commands:
+    """They override darner.toml and detection."""
+
+    setup: Annotated[
+        list[str] | None, _command("--setup", "Installs dependencies. Repeatable.")
+    ] = None
+    test: Annotated[list[str] | None, _command("--test", "Runs the tests. Repeatable.")] = None
+    lint: Annotated[list[str] | None, _command("--lint", "Runs a linter. Repeatable.")] = None
+    services: Annotated[str | None, _command("--services", "Starts the tests' database.")] = None
+    resource: Annotated[
+        str | None, Option(metavar="NAME", help="The part of a monorepo to use.")
+    ] = None
+    image: Annotated[str | None, Option(metavar="NAME", help="Run in this container image.")] = None
+
+
+@dataclass(frozen=True)
+class Isolation:
+    sandbox: Annotated[
+        Literal["auto", "bubblewrap", "docker", "podman"],
+        Option(envvar="DARNER_SANDBOX", help="Where commands run."),
+    ] = "auto"
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="HOST", help="Set-up reaches only these. Repeatable.")
+    ] = None
+    no_network: Annotated[bool, Option("--no-network", help="Set-up reaches nothing.")] = False
+    command_seconds: Annotated[int, _number("--command-seconds", 1, "Time for one command.")] = 900
+    memory_mb: Annotated[int, _number("--memory-mb", 64, "Memory for one command.")] = 4096
+
+
+@dataclass(frozen=True)
+class Spending:
+    max_cost: Annotated[
+        float | None, _number("--max-cost", 0, "Dollars for the model; 2 by default.")
+    ] = None
+    max_tokens: Annotated[int | None, _number("--max-tokens", 1, "Tokens in all.")] = None
+    max_steps: Annotated[int | None, _number("--max-steps", 1, "Calls to the model.")] = None
+    max_minutes: Annotated[float, _number("--max-minutes", 0, "Time for the whole run.")] = 30
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer each field of a group as an option, and hands the command the group."""
+    declared = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        n: p.annotation for n, p in declared.items() if is_dataclass(p.annotation)
+    }
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def flattened(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{field: given.pop(field) for field in fields[name]})
+        command(**given)
+
+    flat = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for name in declared
+        for parameter in (fields[name].values() if name in groups else [declared[name]])
+    ]
+    vars(flattened)["__signature__"] = inspect.Signature(flat)
+    flattened.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return flattened
