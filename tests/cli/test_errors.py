@@ -63,6 +63,35 @@ def test_a_person_is_asked_until_the_answer_is_in_the_list(monkeypatch):
     assert load_error(TWO_ISSUES, interactive=True).last.type == "java.lang.IllegalStateException"
 
 
+def leaky_log(secret):
+    message = f"{'long ' * 27}refused {secret}"
+    return (
+        f"Error: {message}\n    at pay (https://a.test/pay.js?token={secret}:1:9) {{\n"
+        f"  [cause]: Error: {message}\n      at send (/app/send.js:4:2)\n}}\n"
+        f"TypeError: postgres://shop:{secret}@db/shop\n    at open (/app/db.js:4:2)\n"
+    )
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+@pytest.mark.parametrize("is_known", [False, True])
+def test_no_secret_is_shown_whole_or_in_part(options, is_known):
+    secret = "Zq8mTw3Lx9Vb2Kd7" if is_known else "AK" + "IA" + "Q7ZM3KD5XW2LTB6V"
+    env = {"SHOP_PASSWORD": secret} if is_known else {}
+    done = darner("errors", "-", *options, stdin=leaky_log(secret), env=env)
+    assert "refused [redacted]" in done.out
+    assert secret[:8] not in done.out + done.err
+
+
+def test_the_list_to_pick_from_is_redacted_and_the_event_is_not(tmp_path, capsys):
+    secret = "AK" + "IA" + "Q7ZM3KD5XW2LTB6V"
+    (log := tmp_path / "app.log").write_text(leaky_log(secret))
+    with pytest.raises(Problem, match="2 issues"):
+        load_error(str(log))
+    shown = capsys.readouterr().err
+    assert ("[redacted]" in shown, secret[:8] in shown) == (True, False)
+    assert secret in load_error(str(log), pick=1).last.message
+
+
 def test_a_file_with_no_trace_is_a_problem(tmp_path):
     (tmp_path / "app.log").write_text(sample("node/warning.log") + "ERROR disk is full\n")
     with pytest.raises(Problem, match="No stack trace"):

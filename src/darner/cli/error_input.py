@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import typer
 
 from darner.cli.inputs import open_input
 from darner.cli.output import printable, warn
+from darner.cli.secrets import own_redactor
 from darner.errors.flaw import Flaw, Unreadable
 from darner.errors.frames import culprit
 from darner.errors.issues import Findings, Issue, gather
@@ -17,6 +18,8 @@ from darner.errors.reading import read_events
 from darner.records.event import Event
 from darner.records.problem import Problem
 from darner.sources.map_files import find_source_maps
+
+Hide = Callable[[str], str]
 
 _LISTED = 30
 _TITLE_LENGTH = 160
@@ -29,7 +32,11 @@ def load_error(
     source_maps: Sequence[Path] = (),
     interactive: bool = False,
 ) -> Event:
-    """The most useful event of one issue. `pick` counts from 1, as `darner errors` lists them."""
+    """The most useful event of one issue. `pick` counts from 1, as `darner errors` lists them.
+
+    What is printed is redacted. The event that is returned is not.
+    """
+    hide = own_redactor().text
     findings = read_findings(name, source_maps)
     issues = findings.issues
     traced = [n for n, issue in enumerate(issues, 1) if _has_trace(issue)]
@@ -41,15 +48,15 @@ def load_error(
         )
     warn_of_gaps(name, findings)
     if pick is None:
-        pick = traced[0] if len(traced) == 1 else _ask(name, issues, traced, interactive)
+        pick = traced[0] if len(traced) == 1 else _ask(name, issues, traced, interactive, hide)
     if pick not in traced:
         raise Problem(
-            f"{_called(name)} has no issue {pick} with a stack trace.",
+            f"There is no issue {pick} with a stack trace in {_called(name)}.",
             "See the numbers with `darner errors`.",
         )
     event = issues[pick - 1].event
     if maps := missing_maps(event):
-        warn(minified_note(maps))
+        warn(hide(minified_note(maps)))
     return event
 
 
@@ -60,7 +67,7 @@ def read_findings(name: str, source_maps: Sequence[Path] = ()) -> Findings:
 
 
 def _read(name: str) -> Iterator[Event | Flaw]:
-    if name.lower().startswith(("https://", "http://")):
+    if _is_url(name):
         from darner.sources.sentry_issue import fetch_event, issue_address
 
         address = issue_address(name, os.environ.get("SENTRY_URL"))
@@ -79,13 +86,18 @@ def _has_trace(issue: Issue) -> bool:
     return issue.event.source == "build" or any(link.frames for link in issue.event.chain)
 
 
+def _is_url(name: str) -> bool:
+    return name.lower().startswith(("https://", "http://"))
+
+
 def _called(name: str) -> str:
-    return "standard input" if name == "-" else name
+    """A URL is not repeated, since it may hold a password."""
+    return "the Sentry issue" if _is_url(name) else "standard input" if name == "-" else name
 
 
-def _ask(name: str, issues: list[Issue], numbers: list[int], interactive: bool) -> int:
+def _ask(name: str, issues: list[Issue], numbers: list[int], interactive: bool, hide: Hide) -> int:
     for number in numbers[:_LISTED]:
-        print(describe(number, issues[number - 1]), file=sys.stderr)
+        print(describe(number, issues[number - 1], hide), file=sys.stderr)
     if len(numbers) > _LISTED:
         print(
             f"     and {len(numbers) - _LISTED} more, which `darner errors` lists", file=sys.stderr
@@ -98,21 +110,21 @@ def _ask(name: str, issues: list[Issue], numbers: list[int], interactive: bool) 
     return int(answer)
 
 
-def describe(number: int, issue: Issue) -> str:
-    """Two lines for a list of issues."""
+def describe(number: int, issue: Issue, hide: Hide) -> str:
+    """Two lines for a list of issues. Secrets go before the cut, since half of one is not found."""
     last, frame = issue.event.last, culprit(issue.event)
-    title = ": ".join(filter(None, [last.type, last.message.partition("\n")[0]])) or "(no message)"
+    title = ": ".join(filter(None, [hide(last.type or ""), hide(last.message).partition("\n")[0]]))
     if len(title) > _TITLE_LENGTH:
-        title = title[:_TITLE_LENGTH].rpartition(" ")[0] + " …"
+        title = title[:_TITLE_LENGTH].rsplit(" ", 1)[0] + " …"
     facts = [f"{issue.event_count} event{'s' * (issue.event_count > 1)}"]
     if issue.event.source == "build":
         facts = ["failed build"]
     if frame:
         place = f"{frame.file}:{frame.line}" if frame.line else frame.file
-        facts.append(f"{place} in {frame.function}" if frame.function else place)
+        facts.append(hide(f"{place} in {frame.function}" if frame.function else place))
     elif not _has_trace(issue):
         facts.append("no stack trace")
-    lines = [f"{number:3}. {title}", f"     {', '.join(facts)}"]
+    lines = [f"{number:3}. {title or '(no message)'}", f"     {', '.join(facts)}"]
     return "\n".join(printable(line.replace("\n", " ")) for line in lines)
 
 
