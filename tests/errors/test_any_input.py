@@ -75,7 +75,7 @@ def test_a_record_with_any_value_in_any_field(record, random, odd):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", " ", "at (", "'", "1:", "A.", "[", '{"a":', "Error: ", "\\n"]
+    "unit", ["a", " ", "at (", "'", "1:", "A.", "[", '{"a":', "Error: ", "\\n", "[a] ", "│"]
 )
 def test_a_very_long_line(unit):
     long = unit * 100_000

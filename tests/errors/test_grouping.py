@@ -19,6 +19,10 @@ def event(file="/srv/app/shop/cart.py", kind="TypeError", message="no total", **
         ("/srv/releases/20261230171544/shop/cart.py", "/srv/current/shop/cart.py"),
         ("/srv/releases/v12/cart.py", "/srv/releases/v13/cart.py"),
         ("/opt/shop-1.4.0/cart.py", "/opt/shop-1.5.2/cart.py"),
+        ("/opt/shop-v12/cart.py", "/opt/shop-a1b2c3/cart.py"),
+        ("/opt/shop-41/cart.py", "/opt/shop_r42/cart.py"),
+        ("/srv/releases/abcdefa/cart.py", "/srv/releases/2/cart.py"),
+        ("/app/shop/cart.py", "/var/task/shop/cart.py"),
         ("/srv/4be81c0/cart.py", "/srv/a90d33f/cart.py"),
         ("C:\\Apps\\2027.01.02\\cart.py", "C:\\Apps\\2027.01.09\\cart.py"),
         ("https://a.test/main.4be81c07.js", "https://b.test/main.a90d33f2.js?v=2"),
@@ -61,6 +65,12 @@ def test_generated_names_do_not_split_an_issue(file, one, other):
             event(message="feed stock is empty", code='raise TypeError(f"feed {name} is empty")'),
             event(message="feed prices is empty", code='raise TypeError(f"feed {name} is empty")'),
         ),
+        (event("/app/a.js", code="throw error"), event("/app/a.js")),
+        (event("src/main.rs", column=9), event("src/main.rs", column=9, line=40)),
+        (
+            event("https://a.test/app.js", function=None, column=9),
+            event("https://a.test/app.js", function=None, column=20),
+        ),
         (Event(message="payment pay_81 was declined"), Event(message="payment 7 was declined")),
     ],
 )
@@ -80,6 +90,12 @@ def test_what_varies_between_occurrences_does_not_split_an_issue(one, other):
         (event("/app/cart.lineItem.js"), event("/app/cart.taxRates.js")),
         (event("Cart.java", module="com.a.Cart"), event("Cart.java", module="com.b.Cart")),
         (event(code="order.user.id"), event(code="order.shop.id")),
+        (
+            event("/app/a.js", code="order.user.id", before=("{",)),
+            event("/app/a.js", code="order.shop.id", before=("{",)),
+        ),
+        (event("/app/a.js", function=None, column=9), event("/app/a.js", function=None, column=20)),
+        (event("src/main.rs", column=9), event("src/main.rs", column=20)),
         (
             event(kind="KeyError", message="'a'", code="row['a'] + row['b']"),
             event(kind="KeyError", message="'b'", code="row['a'] + row['b']"),
@@ -119,7 +135,7 @@ def test_a_fingerprint_merges_and_with_default_it_splits():
 
 
 def test_a_key_changes_only_with_the_version():
-    assert group_key(event()) == "1:877555db3fc62e6c9c49ae1c4718a9ce"
+    assert group_key(event()) == "2:4f4ef0532fdcbbe7efed8c64a590b6c7"
 
 
 def test_an_issue_keeps_the_event_that_tells_most():

@@ -12,6 +12,9 @@ from darner.errors.messages import normalise_message, same_type
         ("could not convert string to float: {}", "''", '"it\'s"'),
         ("order {} not found", "898437", "ord_8f3k2"),
         ("order {} not found", "-1", "78794610-919d-4db4-90f2-32779560c67f"),
+        ("no customer {}", "cus_NffrFeUfNV", "cus_8Hk2LmQ"),
+        ("getaddrinfo ENOTFOUND {}", "a.example.com", "db"),
+        ("No enum constant com.shop.Colour.{}", "red", "DARK BLUE"),
         ("no tenant {}", "deadbeefcafe", "A-17"),
         ("user {} is locked", "sam@example.com", "'kim'"),
         ("connect ECONNREFUSED {}", "10.0.0.1:5432", "::1:80"),
@@ -47,6 +50,8 @@ def test_data_does_not_count(template, one, other):
         ('column "{}" does not exist', "total", "price"),
         ("undefined method `{}' for nil", "sum", "map"),
         ("{} is not a function", "cart.total", "cart.sum"),
+        ("No enum constant com.shop.{}.red", "Colour", "Size"),
+        ("{} is not defined", "get_userName", "get_userEmail"),
         ("cannot cast to {}", "int32", "int64"),
     ],
 )

@@ -6,17 +6,19 @@ from collections import Counter
 
 from darner.errors.frames import culprit, function_name, own_frames, path_parts
 from darner.errors.messages import VALUE, normalise_message, short_type
-from darner.errors.minified import is_minified, without_hash
+from darner.errors.minified import file_name, is_minified, without_hash
 from darner.records.event import Event, Frame, Raised
 
 # Raise it with any change that gives an event another key, so that stored issues can be regrouped.
-VERSION = 1
+VERSION = 2
 
 _RELEASE_FOLDER = re.compile(
     r"\d{4}|\d\.\d|(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{7}|[a-z0-9]{32}|^\d+$|^(?:current|blue|green)$"
     r"|^(?:release|build|deploy|app|rev)[-_]?v?\d|^tmp\w{6}"
+    r"|(?:^|-)v\d\d+$|[-_]r\d+$|-\d\d+$|-(?=[a-f]*\d)[0-9a-f]{6}$|^[a-f]{7,}$"
 )
 _HOLDS_RELEASES = re.compile(r"releases?|deploy(?:s|ments)?|versions|builds|revisions")
+_USUAL_ROOT = re.compile(r"^(?:(?:srv|var|opt|usr|www|html|task|src|app|code|workspace)/)+")
 _GENERATED = re.compile(
     r"\$\$.*|\$\d+|(?<=\.func)[\d.]+|::h[0-9a-f]{16}|0x[0-9a-f]+|_{2,}\d+_\d+|\(\d+ levels\) "
     r"|(?<=\{closure)[^}]*|(?<=@anonymous).*(?=::|->)|(?<=Proxy)\d+|(?<=Accessor)\d+"
@@ -87,13 +89,13 @@ def _is_overflow(raised: Raised) -> bool:
 
 
 def _file(frame: Frame) -> str:
-    """The path below the last folder that names a release."""
+    """The path below the last folder that names a release, and below the usual roots."""
     *folders, name = path_parts(frame) or ("",)
     kept: list[str] = []
     for above, folder in zip(["", *folders], folders, strict=False):
         numbered = _HOLDS_RELEASES.fullmatch(above) and any(map(str.isdigit, folder))
         kept = [] if numbered or _RELEASE_FOLDER.search(folder) else [*kept[-8:], folder]
-    return "/".join([*kept, without_hash(name)])
+    return _USUAL_ROOT.sub("", "/".join([*kept, without_hash(name)]))
 
 
 def _function(frame: Frame) -> str:
@@ -104,8 +106,21 @@ def _function(frame: Frame) -> str:
 
 
 def _code(frame: Frame) -> str:
-    """JavaScript's lines are left out: the same error comes with and without them."""
-    return "" if _JAVASCRIPT.search(frame.file) else "".join((frame.code or "").split())
+    """What tells two places in one function apart, and stays when lines shift."""
+    is_script = _JAVASCRIPT.search(frame.file)
+    # Node prints the line of an uncaught error only, so there it cannot count.
+    if frame.code and (not is_script or frame.before or frame.after):
+        return "".join(frame.code.split())
+    # Every `unwrap` says the same, and a file's callbacks all lack a name.
+    if frame.file.endswith(".rs") or (is_script and not _function(frame) and not _is_built(frame)):
+        return str(frame.column or "")
+    return ""
+
+
+def _is_built(frame: Frame) -> bool:
+    """A bundler moves columns from one build to the next."""
+    name = file_name(frame)
+    return frame.file.startswith("http") or without_hash(name) != name or (frame.line or 0) <= 2
 
 
 def _message(raised: Raised) -> str:

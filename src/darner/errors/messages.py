@@ -24,6 +24,7 @@ _BETWEEN_NAMES = re.compile(r",? (?:and |or |from |of )?")
 _TYPE_NAME = re.compile(r"NoneType|str|int|float|bool|bytes|list|dict|tuple|set|Decimal|undefined")
 
 _ADVICE = re.compile(r"\.? Did you (?:mean|forget to import)\b.*")
+_ENUM_VALUE = re.compile(r"(^No enum constant (?:[a-z_]\w*+\.)*+(?:[A-Z]\w*+\.)+).*")
 _JSON_EXCERPT = re.compile(r"(?:Unexpected token .*)?\".*(?= is not valid JSON)")
 _DATA = re.compile(
     r"""
@@ -34,6 +35,8 @@ _DATA = re.compile(
     | (?<![\w:])(?=[a-f:]*\d)[0-9a-f]*(?::[0-9a-f]*){2,7}(?![\w:])  # IPv6 address
     | \b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,?\ (?=\d|[A-Z][a-z]{2}\ +\d)
     | \b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*(?=\ +\d)
+    | (?:(?<=ENOTFOUND\ )|(?<=EAI_AGAIN\ ))\S+                # host name
+    | \b[a-z]{2,6}_(?=[a-z]*[A-Z][a-z]*[A-Z])(?=[A-Z]*[a-z])[A-Za-z]{7,}\b  # id such as cus_NffrFeU
     | \b[a-f]{7,}\b | \b[A-F]{7,}\b                           # hex id that has no digit
     """,
     re.VERBOSE,
@@ -55,6 +58,7 @@ def normalise_message(message: str) -> str:
     """
     line = message.lstrip()[:_MAX_LENGTH].partition("\n")[0].strip()
     line = _JSON_EXCERPT.sub(VALUE, _ADVICE.sub("", line))
+    line = _ENUM_VALUE.sub(rf"\1{VALUE}", line)
     line = line.replace(" validation errors for ", " validation error for ")
     pieces: list[str] = []
     end, after_name = 0, False

@@ -60,3 +60,14 @@ def test_it_is_also_found_deep_in_a_long_log(line):
 )
 def test_a_healthy_line_is_no_issue(line):
     assert summary(f"{line}\n") == []
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('2027/01/02 09:00:00 ERROR save failed err="no disk" id=4', "save failed: no disk id=4"),
+        ("2027-01-02T09:00:00.000Z\tERROR\tshop/main.go:21\tsave failed", "save failed"),
+    ],
+)
+def test_gos_loggers_keep_the_reason_and_lose_the_caller(line, message):
+    assert summary(line) == [(None, message, None, 1)]

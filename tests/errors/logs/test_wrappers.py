@@ -18,6 +18,8 @@ TRACES = [
     "builds/typescript/tsc-pretty.log",
     "builds/unexported/vite.log",
     "builds/pip/setup.log",
+    "builds/rust/rustc.log",
+    "gin/debug.log",
 ]
 TIME = "2027-01-02T09:14:03.040211381Z"
 WRAPPERS = {
@@ -30,6 +32,14 @@ WRAPPERS = {
     "Heroku": "2027-01-02T09:14:03.040211+00:00 app[web.1]: {}".format,
     "gh run view": f"build\tRun make\t{TIME} {{}}".format,
     "Jenkins": f"[{TIME}] {{}}".format,
+    "Jenkins's page": "09:14:03  {}".format,
+    "GitHub Actions": f"{TIME} {{}}".format,
+    "GitLab": f"{TIME} 01E {{}}".format,
+    "Vercel": "[09:14:03.040] {}".format,
+    "Fly": "2027-01-02T09:14:03Z app[48e42d6f7573e8] iad [info]{}".format,
+    "journalctl in full": "Sat 2027-01-02 09:14:03 UTC web-1 shop[2214]: {}".format,
+    "Docker Desktop": "2027-01-02 09:14:03 web-1  | {}".format,
+    "PM2 with times": "0|shop  | 2027-01-02T09:14:03: {}".format,
     "BuildKit": "#12 0.532 {}".format,
     "PM2": "0|shop  | {}".format,
     "a Markdown quotation": "> {}".format,
@@ -47,7 +57,17 @@ def test_a_wrapper_changes_nothing(name, wrapper):
     assert summary("\n".join(map(WRAPPERS[wrapper], text.splitlines()))) == summary(text)
 
 
-@pytest.mark.parametrize("name", ["python/chain-3.11.log", "node/cause.log", "go/crash.log"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "python/chain-3.11.log",
+        "node/cause.log",
+        "go/crash.log",
+        "php/argument.log",
+        "ruby/crash.log",
+        "rust/backtrace-1.log",
+    ],
+)
 def test_an_unknown_prefix_is_learnt_from_the_frames(name):
     lines = sample(name).splitlines()
     wrapped = (f"<7>shop/{n % 10} ~ {line}" for n, line in enumerate(lines))
@@ -70,6 +90,27 @@ def test_a_trace_pasted_into_markdown_is_read(margin):
     assert summary(f"# Checkout\n\nI get an ERROR page:\n\n{block}\nIs it `a.js:4`?") == summary(
         trace
     )
+
+
+def test_a_fence_may_share_a_line_with_the_trace():
+    trace = 'Traceback (most recent call last):\n  File "/a.py", line 1, in f\nKeyError: 1'
+    assert summary(f"```{trace}```\nAny idea?") == [("KeyError", "1", ("/a.py", 1, "f"), 1)]
+
+
+@pytest.mark.parametrize("margin", [f"{TIME} main", "[09:14:03] main", "    2027-01-02 09:14:03"])
+def test_a_records_own_time_is_not_taken_for_a_wrapper(margin):
+    assert summary(f"{margin} ERROR disk is full") == [(None, "disk is full", None, 1)]
+
+
+def test_a_loggers_name_before_a_bar_is_not_a_service():
+    trace = sample("node/console.log")
+    assert summary(f"2027-01-02 09:14:03,040 shop | ERROR | failed\n{trace}") == summary(trace)
+
+
+def test_a_json_record_is_read_after_a_time_and_with_spaces():
+    record = sample("node/pino.log")
+    assert summary(f"2027-01-02 09:14:03 {record}") == summary(record)
+    assert summary(f"started\n{{ {record[1:]}") == summary(record)
 
 
 @pytest.mark.parametrize("name", ["node/console.log", "python/loguru.log"])

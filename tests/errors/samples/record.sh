@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs the programs in this folder and saves what they print beside them, as /srv/app.
-# Needs go, java, ruby, php, rustc, js102 (SpiderMonkey), jsc (JavaScriptCore), pyenv's Pythons, and:
+# Needs go with Debian's golang-github-gin-gonic-gin-dev, gcc,
+# java, ruby, php, rustc, js102 (SpiderMonkey), jsc (JavaScriptCore), pyenv's Pythons, and:
 #   NODE_PATH  a node_modules with typescript, esbuild, vite, rollup, webpack, webpack-cli, pino,
 #              winston, @sentry/node and the OpenTelemetry packages that otlp/send.js names
 #   PYTHON     a Python with pip, setuptools and what python/structured.py and otlp/send.py import
@@ -37,6 +38,9 @@ record browser javascriptcore.log jsc "$work/browser/cart.js"
 for way in crash library recovered overflow server; do record go "$way.log" go run . $way; done
 record go trimmed.log go run -trimpath . library
 record go test.log go test
+for mode in debug release; do
+  record gin "$mode.log" env GIN_MODE=$mode GO111MODULE=off GOPATH=/usr/share/gocode go run .
+done
 record java shop.log sh -c 'javac -d . Shop.java && java com.example.Shop'
 for way in crash cause logger; do record ruby "$way.log" ruby shop.rb $way; done
 for way in crash argument cause memory; do
@@ -56,6 +60,7 @@ for folder in builds/unresolved builds/unexported; do
 done
 record builds/go go.log go build
 record builds/rust rustc.log rustc main.rs
+record builds/c gcc.log gcc -Wall -c main.c
 record builds/java javac.log javac Shop.java
 unset PIP_FIND_LINKS
 export PIP_CONFIG_FILE=/dev/null

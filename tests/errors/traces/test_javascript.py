@@ -103,3 +103,18 @@ def test_an_error_inside_a_printed_object_is_read():
 def test_a_thrown_string_is_placed_at_its_throw():
     text = '/app/a.js:1\nthrow "no"\n^\nno\n(Use `node --trace-uncaught ...` to show where)\n'
     assert summary(text) == [(None, "no", ("/app/a.js", 1, None), 1)]
+
+
+def test_an_uncaught_class_of_any_name_keeps_a_message_of_several_lines():
+    text = "/a.js:3\nthrow quota\n^\n\nQuota: over\nthe limit\n    at spend (/a.js:3:1)\n"
+    assert summary(text) == [("Quota", "over\nthe limit", ("/a.js", 3, "spend"), 1)]
+
+
+def test_the_note_on_an_emitted_error_is_not_its_message():
+    text = "Error: no file\nEmitted 'error' event on ReadStream instance at:\n    at f (/a.js:3:1)"
+    assert only_event(text).last.message == "no file"
+
+
+def test_safaris_console_is_read():
+    text = "[Error] TypeError: no cart\n\ttotal (app.js:3:10)\n\tGlobal Code (app.js:9)\n"
+    assert summary(text) == [("TypeError", "no cart", ("app.js", 3, "total"), 1)]

@@ -113,3 +113,31 @@ def test_older_rust_puts_the_message_first():
     assert summary("thread 'main' panicked at 'no order', src/main.rs:2:5") == [
         ("panic", "no order", ("src/main.rs", 2, None), 1)
     ]
+
+
+@pytest.mark.parametrize("tag", ["", " [11aa22bb-33cc-4dd4-8ee5-ff6600aa11bb]", " [web]"])
+def test_a_trace_that_rails_logs_in_pieces_is_one_event(tag):
+    pieces = ["", "KeyError (key not found: :sku):", "", "app/models/cart.rb:5:in `total'"]
+    text = "\n".join(f"F, [2027-01-02T09:00:00.1 #7] FATAL -- :{tag} {one}" for one in pieces)
+    assert summary(text) == [
+        ("KeyError", "key not found: :sku", ("app/models/cart.rb", 5, "total"), 1)
+    ]
+
+
+def test_ruby_may_print_the_error_last():
+    event = only_event(
+        "Traceback (most recent call last):\n\t2: from a.rb:9:in `<main>'\n"
+        "\t1: from a.rb:5:in `pay'\na.rb:2:in `total': no items (RuntimeError)\n"
+    )
+    assert (event.last.type, event.last.message) == ("RuntimeError", "no items")
+    assert [frame.line for frame in event.last.frames] == [9, 5, 2]
+
+
+def test_monolog_may_log_an_exception_without_its_stack():
+    event = only_event(
+        '[2027-01-02 09:00:00] app.ERROR: failed {"exception":"[object] '
+        r"(App\\Unpaid(code: 0): no \"card\" at /app/Pay.php:31)\n[previous exception] "
+        '[object] (TypeError(code: 0): null given at /app/Card.php:8)"} []'
+    )
+    assert [link.type for link in event.chain] == ["TypeError", "App\\Unpaid"]
+    assert (event.last.message, place(event)) == ('no "card"', ("/app/Pay.php", 31, None))

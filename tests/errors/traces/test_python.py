@@ -141,3 +141,8 @@ def test_test_output_gives_traces_and_nothing_else():
 
 def test_loggings_own_failure_is_one_event(crash):
     assert only_event(crash("import logging\nlogging.error('%d', 'x')")).last.type == "TypeError"
+
+
+def test_a_file_that_ends_at_a_tracebacks_first_line_has_a_flaw():
+    found = findings("ERROR saving failed\nTraceback (most recent call last):\n")
+    assert (len(found.issues), [flaw.place for flaw in found.flaws]) == (1, ["line 2"])

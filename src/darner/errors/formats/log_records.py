@@ -21,7 +21,16 @@ from darner.records.event import Event, Frame, Raised
 
 _LEVELS = ("level_name", "levelname", "level", "severity", "log.level", "@l", "lvl", "levelno")
 _MESSAGES = ("msg", "message", "event", "@m", "@mt", "Message", "body", "errorMessage")
-_TIMES = ("time", "timestamp", "@timestamp", "@t", "ts", "asctime", "datetime")
+_TIMES = (
+    "time",
+    "timestamp",
+    "@timestamp",
+    "@t",
+    "ts",
+    "asctime",
+    "datetime",
+    "__REALTIME_TIMESTAMP",
+)
 _ERRORS = ("err", "error", "exception", "exc")
 # Docker and Fluent Bit, journald, Google Cloud, Loki, CloudWatch, `go test -json`
 _CARRIERS = ("log", "MESSAGE", "textPayload", "line", "@message", "Output")
@@ -36,7 +45,8 @@ _PHP_PLACE = re.compile(r"(.+):(\d{1,9})$")
 class CarriedLine:
     writer: str
     text: str
-    unfinished: bool = False
+    time: str
+    unfinished: bool
 
 
 def _first(record: Record, names: tuple[str, ...]) -> Any:
@@ -57,7 +67,8 @@ def carried_line(record: object) -> CarriedLine | None:
         return None
     # Docker splits a long line, and ends only the last part with a newline.
     split = not text.endswith("\n") and len(text.encode(errors="replace")) == _DOCKER_LINE_BYTES
-    return CarriedLine(" ".join(as_text(fields.get(name)) or "" for name in _WRITERS), text, split)
+    writer = " ".join([str(fields[name]) for name in _WRITERS if name in fields])
+    return CarriedLine(writer, text, str(_first(fields, _TIMES) or ""), split)
 
 
 def is_log_record(record: Record) -> bool:
@@ -75,7 +86,12 @@ def log_event(record: Record) -> Event | None:
         error = _first(fields, _ERRORS)
         reason = error if isinstance(error, str) else as_text(as_record(error).get("message"))
         event = Event(message=": ".join(dict.fromkeys(filter(None, [message, reason]))))
-    return event and replace(event, time=as_time(_first(fields, _TIMES)))
+    return event and replace(event, time=_time(fields))
+
+
+def _time(fields: Record) -> float | None:
+    time = _first(fields, _TIMES)
+    return as_time(as_record(time).get("timestamp", time))  # loguru nests it
 
 
 def _is_error(fields: Record) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from darner.errors.flaw import Unreadable
-from darner.errors.formats.values import Record, as_number, as_record, as_records, as_text
+from darner.errors.formats.values import Record, as_number, as_record, as_records, as_text, as_time
 from darner.errors.logs.levels import is_error_level
 from darner.errors.logs.scanner import first_trace, with_message
 from darner.records.event import Event, Raised
@@ -76,11 +76,6 @@ def _text(any_value: Any) -> str | None:
     return as_text(next(iter(as_record(any_value).values()), None))
 
 
-def _seconds(nanoseconds: Any) -> float | None:
-    count = as_number(nanoseconds) or 0
-    return count / 1e9 if 0 < count < 2**64 else None
-
-
 def _exception(attributes: dict[str | None, str | None]) -> Event | None:
     kind, message = attributes.get("exception.type"), attributes.get("exception.message")
     event = first_trace(attributes.get("exception.stacktrace") or "")
@@ -99,7 +94,7 @@ def _log_event(log: Record) -> Event | None:
         event = with_message(event, body.partition("\n")[0])
     elif (as_number(level) or 0) >= _FIRST_ERROR_SEVERITY or any(map(is_error_level, names)):
         event = Event(message=body)
-    time = _seconds(log.get("timeUnixNano")) or _seconds(log.get("observedTimeUnixNano"))
+    time = as_time(log.get("timeUnixNano")) or as_time(log.get("observedTimeUnixNano"))
     return event and replace(event, time=time)
 
 
@@ -140,7 +135,7 @@ def _sameness(event: Event) -> tuple[str | None, str]:
 def _recorded(span: Record) -> Iterator[Event]:
     for note in as_records(span.get("events")):
         if note.get("name") == "exception" and (event := _exception(_attributes(note))):
-            yield replace(event, time=_seconds(note.get("timeUnixNano")))
+            yield replace(event, time=as_time(note.get("timeUnixNano")))
 
 
 def _request(span: Record) -> Record:

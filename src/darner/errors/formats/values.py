@@ -1,7 +1,6 @@
 """Reading JSON from senders who bend its rules and its schemas."""
 
 import json
-import math
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -11,6 +10,7 @@ import msgspec
 from darner.errors.flaw import Unreadable
 
 Record = dict[str, Any]
+_FAR_FUTURE = 10**11
 
 
 def decode_json(content: str | bytes) -> Any:
@@ -60,11 +60,14 @@ def as_records(value: Any) -> list[Record]:
 
 
 def as_time(value: Any) -> float | None:
-    """Seconds since 1970, from such a number or from RFC 3339 text."""
-    with suppress(ValueError, OverflowError):
-        if isinstance(value, str):
-            moment = datetime.fromisoformat(value)
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        if type(value) in (int, float) and math.isfinite(value):
-            return float(value)
-    return None
+    """Seconds since 1970, from RFC 3339 text or a count of seconds, or of any finer unit."""
+    seconds: Any = as_number(value) or value
+    if isinstance(seconds, str):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(seconds)
+            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    if type(seconds) not in (int, float) or not 0 < seconds < 2**64:
+        return None
+    while seconds > _FAR_FUTURE:
+        seconds /= 1000
+    return float(seconds)

@@ -2,13 +2,16 @@
 
 import re
 
-_ERROR = "ERROR|ERRO|ERR|FATAL|FATA|FTL|CRITICAL|CRIT|SEVERE|EMERGENCY|EMERG|ALERT|PANIC|DPANIC"
+ERROR_LEVELS = (
+    "ERROR|ERRO|ERR|FATAL|FATA|FTL|CRITICAL|CRIT|SEVERE|EMERGENCY|EMERG|ALERT|PANIC|DPANIC"
+)
 _OTHER = "WARNING|WARN|WRN|NOTICE|INFO|INF|LOG|DEBUG|DEBU|DBG|TRACE|VERBOSE|FINE"
-_ANY = f"{_ERROR}|{_OTHER}"
+_ANY = f"{ERROR_LEVELS}|{_OTHER}"
 _HEADER_LENGTH = 160
 
 _LEVEL_NAME = re.compile(_ANY)
-_ERROR_NAME = re.compile(_ERROR, re.IGNORECASE)
+_ERROR_NAME = re.compile(ERROR_LEVELS, re.IGNORECASE)
+_ERROR_MARKS = {"E", "F", *ERROR_LEVELS.split("|")}
 _CLOCK = re.compile(r"\d\d:\d\d:\d\d")
 _DATED = re.compile(r"[^\s\d]{0,6} ?[\d/.-]{0,12}(?:\w{3}[/ -]\d{1,4})?[ T:]?\d\d:\d\d:\d\d")
 _LEADING_TIME = re.compile(r"\[?\d[\d :.,/+-]*(?:T\d[\d:.+-]*)?")
@@ -24,11 +27,11 @@ _LEVEL = re.compile(
 )
 _PROSE_END = re.compile(r"[A-Za-z,] $")
 _PAIRED_MESSAGE = re.compile(r'\b(?:msg|message)=(?:"((?:[^"\\]|\\.)*)"|(\S+))')
-_PAIRED_ERROR = re.compile(r'\b(?:err|error)="((?:[^"\\]|\\.)*)"')
+_PAIRED_ERROR = re.compile(r' (?:err|error)="((?:[^"\\]|\\.)*)"')
 # What formats put between the level and the message: logger, thread, process, time.
 _LABELS = re.compile(
     r"(?:/[\w-]+\]|:[\w.]+:(?=\S)|\s*+(?:\[[^\]]*\]|\d+ ---|\d+#\d+:|in \w+:|[\w.:$<>]++ +[-|:] "
-    r"|(?:root|\w+\.[\w.]+): |[-|:\])]))*\s*"
+    r"|(?:root|\w+\.[\w.]+): |[\w/.-]++:\d+\t|[-|:\])]))*\s*"
 )
 
 
@@ -48,7 +51,8 @@ def _level(line: str) -> re.Match[str] | None:
     if not found or found["pair"]:
         return found
     header = line[: found.start()]
-    if line[0].isspace() or '"' in header or header.endswith("##"):
+    is_continuation = line[0].isspace() and not is_dated(line.lstrip())
+    if is_continuation or '"' in header or header.endswith("##"):
         return None
     return None if _PROSE_END.search(header) and not _is_header(header) else found
 
@@ -72,11 +76,11 @@ def logged_error(line: str) -> str | None:
     found = _level(line)
     if not found:
         return None
-    name = found[found.lastgroup or 0]
-    if name not in ("E", "F") and not is_error_level(name):
+    if found[found.lastgroup or 0].upper() not in _ERROR_MARKS:
         return None
     if found["pair"] and (said := _PAIRED_MESSAGE.search(line)):
         reasons = _PAIRED_ERROR.findall(line)
         return ": ".join([said[1] or said[2] or "", *reasons[:1]]).replace('\\"', '"')
-    rest = line[found.end() :]
+    # In quotes, the reason would be taken for data, and different failures for one.
+    rest = _PAIRED_ERROR.sub(r": \1", line[found.end() :], count=1)
     return _LABELS.sub("", rest, count=1) or rest.strip()

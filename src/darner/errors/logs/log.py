@@ -1,5 +1,6 @@
 """Reads a log in which several processes, text and JSON may all be mixed."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from darner.errors.flaw import Flaw, Unreadable
@@ -13,6 +14,7 @@ from darner.errors.logs.wrappers import unfold, unwrap, without_colour
 from darner.errors.traces.trace import Reader
 from darner.records.event import Event
 
+_JSON_OBJECT = re.compile(r'\s*+\{\s*+"')
 _MAX_WRITERS = 500
 _MAX_NESTING = 3
 _MAX_JOINED = 2**22
@@ -28,7 +30,7 @@ class Log:
 
     def add_text(self, first_number: int, text: str) -> Iterator[Event | Flaw]:
         for number, line in enumerate(without_colour(text).split("\n"), first_number):
-            yield from self._add_line(number, "", line, 0)
+            yield from self._add_line(number, line)
 
     def add_record(
         self, number: int, record: object, writer: str = "", depth: int = 0
@@ -43,7 +45,7 @@ class Log:
             self._unfinished[writer] = text
             return
         for line in without_colour(text).splitlines():
-            yield from self._add_line(number, writer, line, depth + 1)
+            yield from self._add_line(number, line, writer, carried.time, depth + 1)
 
     def finish(self) -> Iterator[Event | Flaw]:
         while self._writers:
@@ -51,13 +53,16 @@ class Log:
 
     def _close_oldest(self) -> Iterator[Event | Flaw]:
         blocks, scanner = self._writers.pop(next(iter(self._writers)))
-        yield from _scanned(blocks.finish(), scanner)
+        yield from _scanned(blocks.finish(), scanner, "")
         yield from scanner.finish()
 
-    def _add_line(self, number: int, outer: str, line: str, depth: int) -> Iterator[Event | Flaw]:
-        writer, line = unwrap(line)
+    def _add_line(
+        self, number: int, wrapped: str, outer: str = "", wrapping: str = "", depth: int = 0
+    ) -> Iterator[Event | Flaw]:
+        writer, line = unwrap(wrapped)
         writer = outer + writer
-        if line.lstrip().startswith('{"'):
+        wrapping += wrapped[: len(wrapped) - len(line)]
+        if "{" in line and _JSON_OBJECT.match(line):
             try:
                 record = decode_json(line)
             except Unreadable as error:
@@ -70,18 +75,18 @@ class Log:
             self._writers[writer] = IndentedJson(), Scanner(self._readers)
         # Put last, so that the process silent for longest is the first to be closed.
         blocks, scanner = self._writers[writer] = self._writers.pop(writer)
-        yield from _scanned(blocks.add(number, line), scanner)
+        yield from _scanned(blocks.add(number, line), scanner, wrapping)
         if len(self._writers) > _MAX_WRITERS:
             yield from self._close_oldest()
 
 
 def _scanned(
-    parts: Iterable[tuple[int, str | Record | Flaw]], scanner: Scanner
+    parts: Iterable[tuple[int, str | Record | Flaw]], scanner: Scanner, wrapping: str
 ) -> Iterator[Event | Flaw]:
     for number, part in parts:
         if isinstance(part, str):
             for line in unfold(part):
-                yield from scanner.add(number, line)
+                yield from scanner.add(number, line, wrapping)
         elif isinstance(part, Flaw):
             yield part
         else:

@@ -6,13 +6,27 @@ from dataclasses import replace
 
 from darner.errors.flaw import Flaw
 from darner.errors.logs.levels import is_dated, logged_error, starts_record
+from darner.errors.logs.times import written_at
 from darner.errors.logs.wrappers import without_colour
-from darner.errors.traces import browser, builds, go, java, php, pip, python, ruby, rust, v8
+from darner.errors.traces import (
+    browser,
+    builds,
+    gin,
+    go,
+    java,
+    php,
+    pip,
+    python,
+    rich,
+    ruby,
+    rust,
+    v8,
+)
 from darner.errors.traces.trace import REACH, Reader, Trace
 from darner.records.event import Event
 
 TRACE_READERS: tuple[Reader, ...] = tuple(
-    language.read for language in (python, java, v8, browser, go, ruby, php, rust)
+    language.read for language in (python, java, v8, browser, go, ruby, php, rust, gin, rich)
 )
 ALL_READERS: tuple[Reader, ...] = (*TRACE_READERS, pip.read, builds.read)
 MAX_LINE_LENGTH = 8000
@@ -21,7 +35,10 @@ _BATCH = 1000
 _MARGIN = 2 * REACH
 _MAX_INTRODUCTION = 12
 
-_PREFIXED_FRAME = re.compile(r'  File "[^"]+", line \d|(?:    |\t)at \S.*:\d+\)?$|goroutine \d+ \[')
+_PREFIXED_FRAME = re.compile(
+    r'  File "[^"]+", line \d|(?:    |\t)at \S.*:\d+\)?$|goroutine \d+ \[|\tfrom \S+:\d+:in '
+    r"|Stack trace:$|thread '[^']*' (?:\(\d+\) )?panicked at |╭─+ Traceback "
+)
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -31,14 +48,15 @@ class Scanner:
     def __init__(self, readers: tuple[Reader, ...] = TRACE_READERS) -> None:
         self._readers = readers
         self._lines: list[str] = []
-        self._originals: list[tuple[int, str]] = []
+        # For each of those: its number, its text with any learnt prefix, and its wrapping.
+        self._originals: list[tuple[int, str, str]] = []
         self._prefix = ""
         self._scan_at = _BATCH
 
-    def add(self, number: int, line: str) -> list[Event | Flaw]:
+    def add(self, number: int, line: str, wrapping: str = "") -> list[Event | Flaw]:
         line = line[:MAX_LINE_LENGTH].rstrip()
         self._learn_prefix(line)
-        self._keep(number, line)
+        self._keep(number, line, wrapping)
         if len(self._lines) < self._scan_at:
             return []
         found = list(self._scan(len(self._lines) - _MARGIN))
@@ -51,17 +69,19 @@ class Scanner:
     def _has_prefix(self, line: str) -> bool:
         return line[: len(self._prefix)].translate(_ZEROS).rstrip() == self._prefix.rstrip()
 
-    def _keep(self, number: int, line: str) -> None:
+    def _keep(self, number: int, line: str, wrapping: str) -> None:
         bare = line[len(self._prefix) :] if self._prefix and self._has_prefix(line) else line
         if bare:
             self._lines.append(bare)
-            self._originals.append((number, line))
+            self._originals.append((number, line, wrapping))
 
     def _learn_prefix(self, line: str) -> None:
         """Text before a frame is a prefix of some unknown kind, which its neighbours share."""
         if self._prefix and self._has_prefix(line):
             return
+        # Many times quicker than the pattern that it guards.
         likely = 'File "' in line or "at " in line or "goroutine " in line
+        likely = likely or "\tfrom " in line or "trace:" in line or "╭" in line
         frame = _PREFIXED_FRAME.search(line, 0, 1000) if likely else None
         prefix = line[: frame.start()] if frame else ""
         self._prefix = prefix.translate(_ZEROS) if prefix.strip(" \t|+") else ""
@@ -72,8 +92,8 @@ class Scanner:
             start -= 1
         earlier = self._originals[start:]
         del self._lines[start:], self._originals[start:]
-        for number, original in earlier:
-            self._keep(number, original)
+        for original in earlier:
+            self._keep(*original)
 
     def _scan(self, stop: int) -> Iterator[Event | Flaw]:
         lines = self._lines
@@ -95,7 +115,7 @@ class Scanner:
     def _trace_at(self, at: int, floor: int) -> Trace | None:
         line = self._lines[at]
         # Readers start at a frame. Only those of PHP and Rust may start at a record.
-        if is_dated(line) and " error: " not in line and "panicked" not in line:
+        if is_dated(line) and not (" error: " in line or "panicked" in line or "(code: " in line):
             return None
         for reader in self._readers:
             if trace := reader(self._lines, at, floor):
@@ -110,18 +130,24 @@ class Scanner:
                 first, message = index, logged_error(self._lines[index])
                 break
         yield from self._logged(floor, first)
+        # A record of a lower level may be about something else, long before.
+        time = self._time(first if message else trace.start)
         if trace.event:
-            yield with_message(trace.event, message or "")
-        elif message:
-            yield Event(message=message)
+            yield replace(with_message(trace.event, message or ""), time=time)
+        elif message and (first < trace.start or trace.cut_short):
+            yield Event(message=message, time=time)
         if trace.cut_short:
             place = f"line {self._originals[trace.end - 1][0]}"
             yield Flaw(place, "the traceback stops before it names its exception")
 
     def _logged(self, start: int, stop: int) -> Iterator[Event]:
-        for _, line in self._originals[start:stop]:
+        for _, line, wrapping in self._originals[start:stop]:
             if message := logged_error(line):
-                yield Event(message=message)
+                yield Event(message=message, time=written_at(wrapping, line))
+
+    def _time(self, index: int) -> float | None:
+        _, line, wrapping = self._originals[index]
+        return written_at(wrapping, line)
 
 
 def with_message(event: Event, message: str) -> Event:

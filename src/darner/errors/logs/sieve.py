@@ -20,14 +20,15 @@ _CUES = [
         r"crit(?:ical|\b)",
         r"emerg(?:ency)?\b",
         r"alert(?:[:\"\]]|(?<==alert))",
-        r"panic(?:ked|[:\"\]\t]|(?<==panic))",
+        r"panic(?:ked| recovered|[:\"\]\t]|(?<==panic))",
         r"exception(?:[\".\\]| was thrown)",
         r"vel(?!\":3)(?:\\?\": ?(?:[56]0|[456]\d0)|no\\?\": ?[45]0)\b",
         r", line [\d\x1b\\#]",
         r"at (?:(?<=  at )|(?<=\tat )|(?<=\nat )|(?<=\\tat )|(?<=#011at )|(?<=mat ))",
         r"@(?:https?:|file:|webpack|/|\[native|\S{1,80}\.m?js:\d)",
-        r"\.go:\d+(?::\d| \+0x|\n|\\n)",
+        r"\.go:\d+(?::\d| [+(]0x|\n|\\n)",
         r":in [`']",
+        "│",  # Rich
         r"#(?:\d+ \S{0,300}(?:\(\d+\):|\{main)|\d+ \[internal)",
         r"sdk\": ?\{",  # a Sentry event of any level
         r"yNumber\": ?(?:1[7-9]|2\d)",  # OTLP

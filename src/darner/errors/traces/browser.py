@@ -15,6 +15,7 @@ _FRAME = re.compile(
 _BARE_FRAME = re.compile(
     r"(?: {4}(\S+) |(?=\S+:\d+:\d+$))((?:https?|file|webpack[\w-]*)://\S+:\d+)$"
 )
+_SAFARI_CONSOLE = re.compile(r"\t(?!at )(?:\(anonymous function\)|([\w$ ]+)) \((\S+:\d+)\)$")
 _EVAL = re.compile(r" line (\d+) > .*")
 
 
@@ -39,5 +40,5 @@ def _is_script(frame: Frame) -> bool:
 
 
 def _frame(line: str) -> Frame | None:
-    found = _FRAME.match(line) or _BARE_FRAME.match(line)
+    found = _FRAME.match(line) or _BARE_FRAME.match(line) or _SAFARI_CONSOLE.match(line)
     return frame_at(_EVAL.sub(r":\1", found[2]), found[1]) if found else None

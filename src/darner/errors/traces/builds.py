@@ -46,6 +46,7 @@ _PREAMBLE = re.compile(
     r"(?:failed with \d+ errors?|Module build failed.*):$|^\s*+\[tsl\] ERROR in "
 )
 _STACK = re.compile(r"\s*+at .*:\d+:\d+\)?(?: \{)?$")
+_MAVEN_HEADING = "[ERROR] COMPILATION ERROR"
 _NEAR = 8
 _WORDS = ("rror", "ERROR", ".go:", "Failed to ")
 
@@ -54,6 +55,8 @@ def read(lines: list[str], at: int, floor: int) -> Trace | None:
     line = lines[at]
     if not any(word in line for word in _WORDS):
         return None
+    if line.startswith(_MAVEN_HEADING):
+        return Trace(at, at + 1, None)
     if raised := _whole(line) or _opened(lines, at):
         return Trace(at, at + 1, Event((raised,), source="build"))
     return None

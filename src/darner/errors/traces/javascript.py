@@ -3,7 +3,7 @@
 import re
 
 from darner.errors.logs.levels import starts_record
-from darner.errors.traces.trace import behind, indent, number
+from darner.errors.traces.trace import behind, indent, line_at, number
 from darner.records.event import Frame, Raised
 
 _CODE = r"(?: \[[\w.-]+\])?"
@@ -18,6 +18,7 @@ _ANY_HEADER = re.compile(
 _CLASS_NAME = re.compile(r"[A-Z][a-z]++[A-Z]\w*+")
 _LABELLED_HEADER = re.compile(rf"(?<!\S)({_CLASS_NAME.pattern}){_CODE}: (.*)")
 _SOURCE_EXCERPT = re.compile(r"\s*+>? *\d+ \|")
+EMITTED = re.compile(r"\s*+Emitted '\w+' event.* at:$")
 _PLACE = re.compile(r"(.+?)(?::(\d{1,9}))?(?::(\d{1,9}))?$")
 
 
@@ -34,9 +35,7 @@ def read_header(lines: list[str], at: int, floor: int) -> tuple[Raised, int]:
     nearest = _ANY_HEADER.match(above) or _LABELLED_HEADER.search(above)
     if not (nearest and _CLASS_NAME.fullmatch(nearest[1])) or _USUAL_HEADER.search(above):
         for index in behind(at, floor):
-            if not _SOURCE_EXCERPT.match(lines[index]) and (
-                found := _USUAL_HEADER.search(lines[index])
-            ):
+            if found := _header(lines, index):
                 return Raised(found[1], _message(found[2], lines[index:at])), index
             if starts_record(lines[index]) and not _ANY_HEADER.match(lines[index]):
                 break
@@ -45,10 +44,20 @@ def read_header(lines: list[str], at: int, floor: int) -> tuple[Raised, int]:
     return Raised(None, ""), at
 
 
+def _header(lines: list[str], at: int) -> re.Match[str] | None:
+    """A class of any name counts under the caret with which Node marks an uncaught throw."""
+    if _SOURCE_EXCERPT.match(lines[at]):
+        return None
+    under_caret = line_at(lines, at - 1).strip() == "^"
+    return _USUAL_HEADER.search(lines[at]) or (
+        _ANY_HEADER.match(lines[at]) if under_caret else None
+    )
+
+
 def _message(first: str | None, header: list[str]) -> str:
     kept = [first or ""]
     for line in header[1:]:
-        if _SOURCE_EXCERPT.match(line):
+        if _SOURCE_EXCERPT.match(line) or EMITTED.match(line):
             break
         kept.append(line[min(indent(line), indent(header[0])) :])
     return "\n".join(kept).strip()

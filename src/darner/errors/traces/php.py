@@ -15,6 +15,8 @@ _HEADER = re.compile(
     rf"(?:: (?!Uncaught)|' with message |(?= in ))|\[object\] \(({_CLASS})\(code: [^)]{{0,20}}\): "
 )
 _PLACE = re.compile(r" (?:in|at) ((?:(?! in | at ).)+):(\d{1,9})\)?$")
+# Unless it is asked for the stack, Monolog gives each exception's own place and no more.
+_LOGGED = re.compile(rf"({_CLASS})\(code: [^)]{{0,20}}\): (.{{0,1000}}?) at (\S+):(\d{{1,9}})[),]")
 _FATAL = re.compile(r"(?:^|PHP )((?:Fatal|Parse) error): ++(?!Uncaught)(.*)")
 _FATAL_PLACE = re.compile(r" in ((?:(?! in ).)+) on line (\d{1,9})")
 
@@ -39,6 +41,8 @@ def _read_error(lines: list[str], at: int, floor: int) -> Trace | None:
             return None
         raised = Raised(fatal[1], fatal[2][: place.start()], (Frame(place[1], int(place[2])),))
         return Trace(at, at + 1, Event((raised,), platform="php"))
+    if "[object] (" in line and ')"' in line and not _STACK.match(line_at(lines, at + 1)):
+        return _read_logged(line, at)
     if not _STACK.match(line) or not _CALL.match(line_at(lines, at + 1)):
         return None
     raised, start, end = _read_link(lines, at, floor)
@@ -51,6 +55,15 @@ def _read_error(lines: list[str], at: int, floor: int) -> Trace | None:
         chain.insert(len(chain) if joint.startswith("Next ") else 0, raised)
     end += bool(_THROWN_IN.match(line_at(lines, end)))
     return Trace(start, end, Event(tuple(chain), platform="php"))
+
+
+def _read_logged(line: str, at: int) -> Trace | None:
+    plain = re.sub(r'\\([\\/"])', r"\1", line.partition("[object] (")[2].partition(')"')[0] + ")")
+    chain = [
+        Raised(kind, message, (Frame(file, int(place)),))
+        for kind, message, file, place in _LOGGED.findall(plain)
+    ]
+    return Trace(at, at + 1, Event(tuple(reversed(chain)), platform="php")) if chain else None
 
 
 def _read_link(lines: list[str], at: int, floor: int) -> tuple[Raised, int, int]:

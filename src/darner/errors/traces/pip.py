@@ -13,7 +13,11 @@ _REFUSAL = re.compile(
     r"|Package .* requires a different Python|THESE PACKAGES DO NOT MATCH).*)"
 )
 _REMARK = re.compile(r"\s*+ERROR: Ignored the following")
-_SUBPROCESS = re.compile(r"\s*+error: subprocess-exited-with-error$")
+# The second form of each is pip's before version 22.
+_SUBPROCESS = re.compile(
+    r"\s*+(?:error: subprocess-exited-with-error|ERROR: Command errored out with exit status \d+:)$"
+)
+_OUTPUT_END = ("[end of output]", "-" * 40)
 _VERSIONS = re.compile(r" \(from versions: .*")
 _MAX_OUTPUT = 5000
 
@@ -27,7 +31,7 @@ def read(lines: list[str], at: int, floor: int) -> Trace | None:
     if not _SUBPROCESS.match(lines[at]):
         return None
     end = at + 1
-    while end < min(len(lines), at + _MAX_OUTPUT) and not lines[end].endswith("[end of output]"):
+    while end < min(len(lines), at + _MAX_OUTPUT) and not lines[end].endswith(_OUTPUT_END):
         end += 1
     return Trace(at, end, replace(_first_error(lines[at:end]), source="build", platform="python"))
 

@@ -13,7 +13,7 @@ _STACK_HEADERS = ("Stack (most recent call last):", "Call stack:")
 _FRAME = re.compile(r'[\s|>]*+File "([^"]+)", line (\d{1,9})(?:, in (.+))?$')
 _EXCEPTION = re.compile(r"\s*+([^\W\d][\w.<>]*+)(?:: ?(.*))?$")
 _CLASS_NAME = re.compile(r"(?:^|\.)_?[A-Z]\w*[a-z]\w*$|\.(?:\w*error|timeout)$")
-_JOINT = re.compile(r"\s*+(?:The above exception was the direct|During handling of the above)")
+JOINT = re.compile(r"\s*+(?:The above exception was the direct|During handling of the above)")
 _GUTTER = re.compile(r"\s*+(?:\| ?|\+[ -])")
 _MEMBER_RULE = re.compile(r"\s*+\+[-+]")
 _CARETS = re.compile(r"[\s^~]+$")
@@ -26,14 +26,15 @@ _LAMBDA = re.compile(r"\[ERROR\] ([\w.]+): (.*)")
 
 def read(lines: list[str], at: int, floor: int) -> Trace | None:
     if not _FRAME.match(lines[at]):
-        return None
+        ends_here = at == len(lines) - 1 and lines[at].endswith(HEADER)
+        return Trace(at, at + 1, None, cut_short=True) if ends_here else None
     headed = at > floor and lines[at - 1].endswith(HEADER)
     start = at - headed
     chain, end = _read_chain(lines, at)
     if start > floor and (above := _LAMBDA.match(lines[start - 1])) and not chain[-1].type:
         chain[-1] = replace(chain[-1], type=above[1], message=above[2])
         start -= 1
-    elif start - 2 >= floor and _JOINT.match(lines[start - 1]):
+    elif start - 2 >= floor and JOINT.match(lines[start - 1]):
         chain[:0] = _never_raised(lines[start - 2])
         start -= 2
     if not headed and (not chain[-1].type or line_at(lines, at - 1).endswith(_STACK_HEADERS)):
@@ -50,7 +51,7 @@ def _read_chain(lines: list[str], at: int) -> tuple[list[Raised], int]:
         else:
             raised, at = _read_link(lines, at)
             chain.append(raised)
-        if not _JOINT.match(line_at(lines, at)):
+        if not JOINT.match(line_at(lines, at)):
             return chain, at
         at += 2 if line_at(lines, at + 1).endswith(HEADER) else 1
 
@@ -127,7 +128,7 @@ def _message_end(lines: list[str], at: int, margin: int) -> int:
     lists_fields = _VALIDATION.search(lines[at]) is not None
     for index in ahead(lines, at + 1):
         line = lines[index]
-        if _JOINT.match(line):
+        if JOINT.match(line):
             return index
         if starts_record(line) or line.endswith(HEADER) or _FRAME.match(line):
             break

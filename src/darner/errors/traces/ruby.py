@@ -7,18 +7,24 @@ from darner.errors.logs.levels import logged_error, starts_record
 from darner.errors.traces.trace import Trace, ahead, behind, line_at
 from darner.records.event import Event, Frame, Raised
 
+# Rails puts a request's tags, in brackets, before every line.
 _FRAME = re.compile(
-    r"\s*+(from )?((?:\w:|<\w+:)?[^:]{1,1000}):(\d{1,9}):in [`']([^']*)'(?:: (.*))?$"
+    r"\s*+(?:\[[^\]]*+\] )*+"
+    r"(from )?((?:\w:|<\w+:)?[^:]{1,1000}):(\d{1,9}):in [`']([^']*)'(?:: (.*))?$"
 )
 _CLASS = r"[A-Z]\w*+(?:::[A-Z]\w*+)*+"
 _CLASS_LAST = re.compile(rf" ?\(({_CLASS})\)$")
 _CLASS_FIRST = re.compile(
     rf"(?:^|Caused by: |[-:\]] )({_CLASS})(?<=[a-z])(?: \((?=.*\):$|[^)]*$)| - |: )(.*?)(?:\)?:)?$"
 )
+# On a terminal, Ruby 2.5 to 2.7 number the callers and print the error last.
+_NUMBERED = re.compile(r"\s*+\d+: (from .*)")
 _ELIDED = re.compile(r"\s*+\.\.\. \d+ levels\.\.\.")
 
 
 def read(lines: list[str], at: int, floor: int) -> Trace | None:
+    if ": from " in lines[at] and _NUMBERED.match(lines[at]):
+        return _read_numbered(lines, at)
     found = _FRAME.match(lines[at])
     if not found:
         return None
@@ -35,6 +41,18 @@ def read(lines: list[str], at: int, floor: int) -> Trace | None:
         chain.append(cause)
         end = after
     return Trace(at, end, Event(tuple(reversed(chain)), platform="ruby") if raised.type else None)
+
+
+def _read_numbered(lines: list[str], at: int) -> Trace:
+    callers: list[str] = []
+    while numbered := _NUMBERED.match(line_at(lines, at + len(callers))):
+        callers.append(numbered[1])
+    end = at + len(callers)
+    found = _FRAME.match(line_at(lines, end))
+    if not found or found[5] is None:
+        return Trace(at, end, None)
+    raised, _ = _read_uncaught([lines[end], *reversed(callers)], 0)
+    return Trace(at, end + 1, Event((raised,), platform="ruby"))
 
 
 def _read_frames(lines: list[str], at: int) -> tuple[tuple[Frame, ...], int]:

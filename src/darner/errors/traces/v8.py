@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from darner.errors.traces.javascript import frame_at, read_header
+from darner.errors.traces.javascript import EMITTED, frame_at, read_header
 from darner.errors.traces.trace import Trace, ahead, indent, line_at
 from darner.records.event import Event, Frame, Raised
 
@@ -12,7 +12,6 @@ _PLACE_END = re.compile(r"(?::\d+:\d+|\.\w+:\d+|<anonymous>|native|index \d+|:0x
 _EVAL = re.compile(r"eval at .*\(([^()]+:\d+:\d+)\)")
 _ELIDED = re.compile(r"\s*+\.\.\. (?:\d+ lines? matching cause|collapsed \d+ duplicate)")
 _CAUSE = re.compile(r"\s*+[cC]aused by: ")
-_EMITTED = re.compile(r"\s*+Emitted '\w+' event.* at:$")
 _NOT_AN_ERROR = re.compile(r"\(node:\d+\) (?:\[\w+\] )?\w*Warning: (?!\w*Error)|^Trace(?::|$)")
 _STACKLESS = re.compile(r"\s*+\[(\w+)(?: \[\w+\])?(?:: (.*))?\](?: \{)?$")
 _MAX_PROPERTY_LINES = 5000
@@ -27,7 +26,7 @@ def read(lines: list[str], at: int, floor: int) -> Trace | None:
     if start - 3 >= floor and lines[start - 1].strip().startswith("^"):
         raised = _with_code(raised, _thrown_at(*lines[start - 3 : start - 1]))
         start -= 3
-    if _EMITTED.match(line_at(lines, end)):
+    if EMITTED.match(line_at(lines, end)):
         _, end = _read_frames(lines, end + 1)
     causes, end = _read_causes(lines, end, margin=max(indent(lines[at]) - 4, 0))
     chain = (*reversed(causes), raised)
