@@ -287,6 +287,7 @@ def test_the_commit_and_the_last_lines_say_what_is_left_to_a_person(repo):
 
     with model_server(answer) as server:
         done = fix(repo, server)
+    assert done.code == 0, done.err
     message = git(repo, "log", "-1", "--format=%B", branches(repo)[0])
     assert "Open finding (critical): It overcharges." in message
     assert "To decide (billing): Charge for one?" in message

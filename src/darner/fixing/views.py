@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 import msgspec
@@ -101,7 +102,8 @@ def hide_fields(value: Any, redactor: Redactor, name: str = "") -> Any:
 
 
 def _review_view(review: Review) -> Json:
-    return {name: value for name, value in msgspec.to_builtins(review).items() if value != ()}
+    # msgspec would leave out the fields of a finding that the model left out.
+    return {name: value for name, value in asdict(review).items() if value != ()}
 
 
 def _diff_view(patch: Patch, redactor: Redactor) -> Json:

@@ -38,7 +38,7 @@ class Budget:
         self._allowance = allowance
         self.is_priced = model.worst_cost(1, 1) is not None
         default = DEFAULT_TOKENS if self.is_priced else DEFAULT_UNPRICED_TOKENS
-        self.max_tokens = allowance.tokens or default
+        self.max_tokens = default if allowance.tokens is None else allowance.tokens
         self._reserved: list[Usage] = []
         self._settled = asyncio.Event()
         self.usage = Usage()

@@ -5,7 +5,7 @@ import re
 _PYTHON = r'  File "(?!/work/)[^"\n]*", line \d+[^\n]*\n(?:    [^\n]*\n){0,8}'
 _NODE = r"[ \t]++at [^\n]*(?:node_modules/|node:)[^\n]*\n"
 _FRAME = re.compile(rf"^(?:{_PYTHON}|{_NODE})", re.MULTILINE)
-_RUN = re.compile(rf"^(?:{_PYTHON}|{_NODE}){{3,}}+", re.MULTILINE)
+_RUN = re.compile(rf"^(?>(?:{_PYTHON}|{_NODE}){{3,}})", re.MULTILINE)
 
 
 def fold_library_frames(output: str) -> str:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from darner.errors.messages import VALUE, normalise_message
 
-_LITERAL = re.compile(r"""(["'`])((?:(?!\1)[^\\\n]){1,200}+)\1""")
+_LITERAL = re.compile(r"""(["'`])((?>(?:(?!\1)[^\\\n]){1,200}))\1""")
 _TOKEN = re.compile(rf"{VALUE}|\w+")
 
 

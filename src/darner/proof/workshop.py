@@ -103,6 +103,7 @@ class Workshop:
             last = prepared.results[-1]
             ending = f"hit its {last.limit} limit" if last.limit else f"exited {last.exit_code}"
             detail = f"`{last.command}` {ending}."
+            self.tell("Set-up failed, so nothing can be proven; `darner doctor` shows why")
             raise CannotRun(ProofReason.DEPENDENCIES_NOT_INSTALLED, detail, last.output)
         bench = Workbench(self.sandbox, self.tree, resource, environment, self.limits, self._slots)
         key = self.cache.key(self.tree.id, prepared.id, resource)

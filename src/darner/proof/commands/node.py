@@ -9,7 +9,7 @@ from darner.proof.commands.node_project import LOCK_FILES, NodeProject
 from darner.proof.commands.shell import in_folder
 
 _TEST_FILE = re.compile(r"(?:^|[/._-])(?:tests?|specs?)[/._-]")
-_PLACEHOLDER = re.compile(r"(?:(?:echo\b[^&;|]*|exit \d|true|:)(?:[&;| ]+|$))*+")
+_PLACEHOLDER = re.compile(r"(?>(?:(?:echo\b[^&;|]*|exit \d|true|:)(?:[&;| ]+|$))*)")
 _RUNS_MEMBERS = re.compile(
     r"\b(?:turbo|lerna|nx|wsrun) |yarn workspaces|pnpm (?:run )?(?:-r|--recursive|--filter)"
     r"|--workspaces?\b| -ws\b"

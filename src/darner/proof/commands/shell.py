@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 _TOKEN = re.compile(
-    r"""\\.|'[^']*'?|"(?:\\.|[^"\\])*+"?|`[^`]*`?|\d?>&|&>|&&|\|\||[;|&\n(){}]""", re.S
+    r"""\\.|'[^']*'?|"(?>(?:\\.|[^"\\])*)"?|`[^`]*`?|\d?>&|&>|&&|\|\||[;|&\n(){}]""", re.S
 )
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _OPERATORS = ("&&", "||", ";", "|", "&", "\n")
