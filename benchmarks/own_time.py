@@ -2,10 +2,11 @@
 
     python benchmarks/own_time.py [FILES]
 
-The model is on loopback and answers at once. The repository's commands are tiny, and their time
-is counted as darner's, so each figure is an upper bound.
+The model is on loopback and answers at once. The test command runs in two waves: three times at
+once for the regression test, then as the suite. Own time is the total less twice the suite's time.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -36,31 +37,34 @@ def filler(count):
     return {f"parts/p{n // 50}/module_{n}.py": f"# Part {n}\n{body}" for n in range(count)}
 
 
-def seconds(*arguments, stdin=""):
-    times = []
+def timed(*arguments, stdin=""):
+    """The medians of a command's total time and of its own."""
+    totals, own = [], []
     # Python keeps compiled code on a user's machine.
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     for _ in range(1 + REPEATS):
         start = time.perf_counter()
-        subprocess.run(
+        done = subprocess.run(
             [DARNER, *arguments], input=stdin, text=True, capture_output=True, check=True, env=env
         )
-        times.append(time.perf_counter() - start)
-    return median(times[1:])
+        totals.append(time.perf_counter() - start)
+        checks = json.loads(done.stdout)["repository_checks"]["commands"] if stdin else []
+        own.append(totals[-1] - 2 * sum(check["seconds"] for check in checks))
+    return median(totals[1:]), median(own[1:])
 
 
 def main():
     count = int(sys.argv[1]) if sys.argv[1:] else 5000
     with tempfile.TemporaryDirectory() as folder, model_server(answer) as server:
         repo = make_repo(Path(folder), till.FILES | filler(count))
-        where = ("-", "--repo", folder, "--test", till.UNITTEST.test[0])
+        where = ("-", "--json", "--repo", folder, "--test", till.UNITTEST.test[0])
         timings = {
-            "--help": seconds("--help"),
-            "prove": seconds("prove", *where, stdin=diff_of(repo, till.GOOD_PATCH)),
-            "fix": seconds("fix", *where, "--model-url", server.url, stdin=till.TRACEBACK),
+            "--help": timed("--help"),
+            "prove": timed("prove", *where, stdin=diff_of(repo, till.GOOD_PATCH)),
+            "fix": timed("fix", *where, "--model-url", server.url, stdin=till.TRACEBACK),
         }
-    for name, taken in timings.items():
-        print(f"{name:8}{taken:.2f} s")
+    for name, (total, own) in timings.items():
+        print(f"{name:8}{total:.2f} s in all, {own:.2f} s its own")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
     python benchmarks/read_logs.py [MB ...]
 
 Sizes default to 100 and 1000. Logs are piped in, so nothing large is written to disk.
-Speeds are by the CPU time of the whole command, start-up included.
+Speeds are by the elapsed time of the whole command, start-up included.
 """
 
 import json
@@ -40,6 +40,7 @@ def log_block(line, trace, lines_between):
 
 
 def measure(name, block, times):
+    start = time.perf_counter()
     process = subprocess.Popen(
         [DARNER, "errors", "-", "--json"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )
@@ -48,7 +49,7 @@ def measure(name, block, times):
     process.stdin.close()
     issues = json.load(process.stdout)["issues"]
     _, _, usage = os.wait4(process.pid, 0)
-    mb, seconds = len(block) * times / 1e6, usage.ru_utime + usage.ru_stime
+    mb, seconds = len(block) * times / 1e6, time.perf_counter() - start
     events = sum(issue["event_count"] for issue in issues)
     print(
         f"{name:34} {mb:7.1f} MB {seconds:6.2f} s {mb / seconds:6.1f} MB/s "

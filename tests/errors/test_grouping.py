@@ -135,7 +135,7 @@ def test_a_fingerprint_merges_and_with_default_it_splits():
 
 
 def test_a_key_changes_only_with_the_version():
-    assert group_key(event()) == "2:4f4ef0532fdcbbe7efed8c64a590b6c7"
+    assert group_key(event()) == "1:4f4ef0532fdcbbe7efed8c64a590b6c7"
 
 
 def test_an_issue_keeps_the_event_that_tells_most():

@@ -57,3 +57,5 @@ def main() -> None:
             raise
         warn(f"Internal fault ({type(error).__name__}). Run with DARNER_DEBUG=1 to see the trace.")
         sys.exit(FAULT)
+    finally:
+        gc.freeze()  # Spares the exit a last search for garbage.

@@ -1,6 +1,7 @@
 """Reads the error that a command is given: a file, standard input or a Sentry issue's URL."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -16,7 +17,7 @@ from darner.errors.issues import Findings, Issue, gather
 from darner.errors.minified import missing_maps
 from darner.errors.reading import read_events
 from darner.records.event import Event
-from darner.records.problem import Problem
+from darner.records.problem import Interrupted, Problem
 from darner.sources.map_files import find_source_maps
 
 Hide = Callable[[str], str]
@@ -105,8 +106,13 @@ def _ask(name: str, issues: list[Issue], numbers: list[int], interactive: bool, 
     # Standard input that held the log has nothing left to answer with.
     if not interactive or name == "-":
         raise Problem(f"{_called(name)} holds {len(numbers)} issues.", "Choose one with --issue N.")
-    while (answer := typer.prompt("Which issue", numbers[0], type=int, err=True)) not in numbers:
-        warn(f"There is no issue {answer} in the list.")
+    try:
+        while (
+            answer := typer.prompt("Which issue", numbers[0], type=int, err=True)
+        ) not in numbers:
+            warn(f"There is no issue {answer} in the list.")
+    except typer.Abort:
+        raise Interrupted(signal.SIGINT) from None
     return int(answer)
 
 

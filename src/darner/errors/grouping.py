@@ -10,7 +10,7 @@ from darner.errors.minified import file_name, is_minified, without_hash
 from darner.records.event import Event, Frame, Raised
 
 # Raise it with any change that gives an event another key, so that stored issues can be regrouped.
-VERSION = 2
+VERSION = 1
 
 _RELEASE_FOLDER = re.compile(
     r"\d{4}|\d\.\d|(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{7}|[a-z0-9]{32}|^\d+$|^(?:current|blue|green)$"

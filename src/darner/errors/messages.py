@@ -24,7 +24,7 @@ _BETWEEN_NAMES = re.compile(r",? (?:and |or |from |of )?")
 _TYPE_NAME = re.compile(r"NoneType|str|int|float|bool|bytes|list|dict|tuple|set|Decimal|undefined")
 
 _ADVICE = re.compile(r"\.? Did you (?:mean|forget to import)\b.*")
-_ENUM_VALUE = re.compile(r"(^No enum constant (?:[a-z_]\w*+\.)*+(?:[A-Z]\w*+\.)+).*")
+_ENUM_VALUE = re.compile(r"(^No enum constant (?>(?:[a-z_]\w*+\.)*)(?:[A-Z]\w*+\.)+).*")
 _JSON_EXCERPT = re.compile(r"(?:Unexpected token .*)?\".*(?= is not valid JSON)")
 _DATA = re.compile(
     r"""

@@ -14,7 +14,7 @@ _WORD = re.compile(r"[\w$]+")
 _DEFINITION = re.compile(
     r"\b(?:def|class|fn|function\*?|func(?: \([^()]*\))?) +(?:self\.)?([\w$]+)"
     r"|(?<![\w$])([\w$]++) *[=:] *(?:async\b|function\b|\([^()]*\)[^=()]{0,80}=>|[\w$]+ *=>)"
-    r"|^\s*+(?:[\w<>\[\]]+ )*+(?!(?:if|for|while|switch|catch)\b)([\w$]+)\([^()]*\)[^;()]*\{$"
+    r"|^\s*+(?>(?:[\w<>\[\]]+ )*)(?!(?:if|for|while|switch|catch)\b)([\w$]+)\([^()]*\)[^;()]*\{$"
 )
 
 

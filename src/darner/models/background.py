@@ -11,20 +11,17 @@ import pickle
 import signal
 import socket
 import sys
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from darner.models.choice import ModelChoice
+from darner.models.priced import PricedModel
 from darner.models.providers import open_model
 from darner.models.transcript import Transcript
 from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply
 
-if TYPE_CHECKING:
-    from darner.models.prices import Price
 
-
-class BackgroundModel:
+class BackgroundModel(PricedModel):
     """Make it before any thread starts, and set `transcript` before it is first asked.
 
     Each call gets a socket of its own, handed to the child over `_calls`.
@@ -32,7 +29,7 @@ class BackgroundModel:
 
     def __init__(self, choice: ModelChoice) -> None:
         self.transcript: Transcript | None = None
-        self._choice = choice
+        super().__init__(choice)
         self._calls, theirs = socket.socketpair()
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         self._child = context.Process(
@@ -41,26 +38,13 @@ class BackgroundModel:
         with theirs:
             self._child.start()
 
-    @property
-    def name(self) -> str:
-        return self._choice.name
-
-    @cached_property
-    def _price(self) -> "Price | None":
-        from darner.models.prices import find_price
-
-        return find_price(self._choice)
-
-    def worst_cost(self, input_tokens: int, output_tokens: int) -> float | None:
-        return self._price.worst(input_tokens, output_tokens) if self._price else None
-
     async def ask(self, prompt: Prompt, max_output_tokens: int) -> Reply:
         ours, theirs = socket.socketpair()
         reader, writer = await asyncio.open_connection(sock=ours)
         try:
             with theirs:
                 socket.send_fds(self._calls, [b"."], [theirs.fileno()])
-            writer.write(pickle.dumps((prompt, max_output_tokens, self.transcript)))
+            writer.write(pickle.dumps((prompt, max_output_tokens, self.transcript, self.price)))
             writer.write_eof()
             answer: Reply | RunFailure = pickle.loads(await reader.read())
         except (OSError, EOFError):
@@ -82,6 +66,8 @@ def _serve(choice: ModelChoice, calls: socket.socket, parents_end: socket.socket
     """Ends when the parent does, however that ends."""
     parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # httpx loads its own command line, with Rich and Pygments, unless that import fails.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     model = open_model(choice)
     is_recorded = False
 
@@ -89,9 +75,10 @@ def _serve(choice: ModelChoice, calls: socket.socket, parents_end: socket.socket
         nonlocal model, is_recorded
         reader, writer = await asyncio.open_connection(sock=connection)
         try:
-            prompt, max_output_tokens, transcript = pickle.loads(await reader.read())
+            prompt, max_output_tokens, transcript, price = pickle.loads(await reader.read())
             if transcript and not is_recorded:
                 model, is_recorded = open_model(choice, transcript), True
+            model.price = price
             writer.write(pickle.dumps(await model.ask(prompt, max_output_tokens)))
         except RunFailure as failure:
             writer.write(pickle.dumps(failure))

@@ -84,10 +84,17 @@ def to_reply(response: ModelResponse) -> Reply:
     reply = Reply(
         text, calls, cut_short=response.finish_reason == "length" or not (calls or text.strip())
     )
+    if all(map(_is_plain, response.parts)):
+        return reply
     try:
         return replace(reply, native=ModelMessagesTypeAdapter.dump_json([response]))
     except ValueError:  # Half of a surrogate pair has no UTF-8 form.
         return reply
+
+
+def _is_plain(part: ModelResponsePart) -> bool:
+    """Whether a reply's text and calls say all that there is in it."""
+    return isinstance(part, TextPart | ToolCallPart) and not (part.id or part.provider_details)
 
 
 def _arguments(call: ToolCallPart) -> str:

@@ -7,7 +7,6 @@ from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from darner.models.choice import ENDPOINT, ModelChoice
-from darner.models.interface import Model
 from darner.models.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -15,8 +14,10 @@ if TYPE_CHECKING:
     from pydantic_ai import models
     from pydantic_ai.providers.openai import OpenAIProvider
 
+    from darner.models.remote import RemoteModel
 
-def open_model(choice: ModelChoice, transcript: Transcript | None = None) -> Model:
+
+def open_model(choice: ModelChoice, transcript: Transcript | None = None) -> "RemoteModel":
     """Sends nothing and needs no event loop, so it can run in a thread."""
     with nullcontext() if "darner.models.remote" in sys.modules else _uncollected():
         from darner.models.remote import RemoteModel

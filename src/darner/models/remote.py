@@ -14,27 +14,19 @@ from darner.models import wire
 from darner.models.choice import ModelChoice
 from darner.models.failures import REFUSED, as_failure, retry_delay
 from darner.models.messages import to_messages, to_parameters, to_reply
-from darner.models.prices import find_price
+from darner.models.priced import PricedModel
 from darner.models.tokens import estimated_usage
 from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply, Usage
 
 
-class RemoteModel:
+class RemoteModel(PricedModel):
     def __init__(
         self, choice: ModelChoice, model: models.Model, client: httpx2.AsyncClient
     ) -> None:
-        self._choice = choice
+        super().__init__(choice)
         self._model = model
         self._client = client
-        self._price = find_price(choice)
-
-    @property
-    def name(self) -> str:
-        return self._choice.name
-
-    def worst_cost(self, input_tokens: int, output_tokens: int) -> float | None:
-        return self._price.worst(input_tokens, output_tokens) if self._price else None
 
     async def ask(self, prompt: Prompt, max_output_tokens: int) -> Reply:
         wire.speaker.set(prompt.speaker)
@@ -42,7 +34,7 @@ class RemoteModel:
         if response.finish_reason == "content_filter":
             raise RunFailure(FailureCode.MODEL_REFUSED, REFUSED)
         if not (response.parts or response.finish_reason or response.usage.input_tokens):
-            detail = f"{self._choice.url} sent something other than a model's answer."
+            detail = f"{self.choice.url} sent something other than a model's answer."
             raise RunFailure(FailureCode.MODEL_UNAVAILABLE, detail)
         reply = to_reply(response)
         return replace(reply, usage=self._usage(prompt, reply, response))
@@ -64,7 +56,7 @@ class RemoteModel:
             except Exception as error:
                 delay = retry_delay(error, next(retries))
                 if delay is None:
-                    raise as_failure(error, self._choice) from None
+                    raise as_failure(error, self.choice) from None
             await sleep(delay)
 
     def _usage(self, prompt: Prompt, reply: Reply, response: ModelResponse) -> Usage:
@@ -72,7 +64,7 @@ class RemoteModel:
         sent = reported.input_tokens if reported.input_tokens > 0 else estimate.input_tokens
         written = reported.output_tokens if reported.output_tokens > 0 else estimate.output_tokens
         read, stored = max(reported.cache_read_tokens, 0), max(reported.cache_write_tokens, 0)
-        if self._price is None:
+        if self.price is None:
             return Usage(1, sent, read, written, None)
-        cost = self._price.of(sent, written, cache_read=read, cache_write=stored)
+        cost = self.price.of(sent, written, cache_read=read, cache_write=stored)
         return Usage(1, sent, read, written, cost)

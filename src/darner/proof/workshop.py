@@ -1,7 +1,6 @@
 """Sets each resource up once, and knows how its checks stand on the base commit."""
 
 import asyncio
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,6 +15,9 @@ from darner.records.proof import ProofReason
 from darner.records.resource import Resource
 from darner.records.tree import Tree
 from darner.sandbox.interface import Limits, Sandbox, SandboxError, ServicesFailed, ToolMissing
+
+# Enough for both runs before the fix and the one after it.
+_JOBS_AT_ONCE = 3
 
 
 class CannotRun(Exception):
@@ -64,7 +66,7 @@ class Workshop:
     scope: str = ""
 
     def __post_init__(self) -> None:
-        self._slots = asyncio.Semaphore(min(4, os.cpu_count() or 1))
+        self._slots = asyncio.Semaphore(_JOBS_AT_ONCE)
         self._started: dict[str, asyncio.Task[Baseline]] = {}
 
     def at(self, tree: Tree) -> "Workshop":

@@ -8,7 +8,7 @@ from typing import Any
 from darner.errors.flaw import Flaw
 from darner.errors.formats.values import Record, as_records, json_fault
 
-_BETWEEN = re.compile(r"(?:[\s,\]]|\[(?=\s*[{\]]))*+")
+_BETWEEN = re.compile(r"(?>(?:[\s,\]]|\[(?=\s*[{\]]))*)")
 _OPENING = re.compile(r"\s*+(?:\[\s*+)?\{\s*+(?:\"|\Z)")
 _MAX_BROKEN = 100
 

@@ -8,7 +8,7 @@ _ESCAPE = re.compile(
     r"(?:\x1b|#033|␛)(?:\[[0-9;?]*+[a-zA-Z]|\][^\x07\x1b]{0,2000}+(?:\x07|\x1b\\))"
 )
 _TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)"
-_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d++)?+"
+_CLOCK = r"\d\d:\d\d:\d\d(?>(?:[.,]\d++)?)"
 _PLAIN_TIME = rf"\d{{4}}-\d\d-\d\d[T\ ]{_CLOCK}"
 # Without its time, `main ERROR no disk` would read as a sentence.
 _NOT_A_HEADER = rf"(?!(?:\ [\w.-]++){{1,3}}\ ++(?:{ERROR_LEVELS})\b)"

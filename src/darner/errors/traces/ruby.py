@@ -9,10 +9,10 @@ from darner.records.event import Event, Frame, Raised
 
 # Rails puts a request's tags, in brackets, before every line.
 _FRAME = re.compile(
-    r"\s*+(?:\[[^\]]*+\] )*+"
+    r"\s*+(?>(?:\[[^\]]*+\] )*)"
     r"(from )?((?:\w:|<\w+:)?[^:]{1,1000}):(\d{1,9}):in [`']([^']*)'(?:: (.*))?$"
 )
-_CLASS = r"[A-Z]\w*+(?:::[A-Z]\w*+)*+"
+_CLASS = r"[A-Z]\w*+(?>(?:::[A-Z]\w*+)*)"
 _CLASS_LAST = re.compile(rf" ?\(({_CLASS})\)$")
 _CLASS_FIRST = re.compile(
     rf"(?:^|Caused by: |[-:\]] )({_CLASS})(?<=[a-z])(?: \((?=.*\):$|[^)]*$)| - |: )(.*?)(?:\)?:)?$"
