@@ -19,17 +19,10 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from tests.kit import till
 from tests.kit.command import DARNER
-from tests.kit.model_server import model_server
+from tests.kit.providers import till_fixer
 from tests.kit.repos import diff_of, make_repo
 
 REPEATS = 7
-
-
-def answer(request):
-    is_fixer = any(tool["function"]["name"] == "submit" for tool in request["tools"])
-    return {
-        "tool_calls": [till.submit(till.TEST_EDIT, till.FIX_EDIT) if is_fixer else till.report()]
-    }
 
 
 def filler(count):
@@ -37,11 +30,12 @@ def filler(count):
     return {f"parts/p{n // 50}/module_{n}.py": f"# Part {n}\n{body}" for n in range(count)}
 
 
-def timed(*arguments, stdin=""):
+def timed(*arguments, stdin="", model=None):
     """The medians of a command's total time and of its own."""
     totals, own = [], []
     # Python keeps compiled code on a user's machine.
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    env |= model or {}
     for _ in range(1 + REPEATS):
         start = time.perf_counter()
         done = subprocess.run(
@@ -55,16 +49,20 @@ def timed(*arguments, stdin=""):
 
 def main():
     count = int(sys.argv[1]) if sys.argv[1:] else 5000
-    with tempfile.TemporaryDirectory() as folder, model_server(answer) as server:
+    with tempfile.TemporaryDirectory() as folder:
         repo = make_repo(Path(folder), till.FILES | filler(count))
         where = ("-", "--json", "--repo", folder, "--test", till.UNITTEST.test[0])
         timings = {
             "--help": timed("--help"),
             "prove": timed("prove", *where, stdin=diff_of(repo, till.GOOD_PATCH)),
-            "fix": timed("fix", *where, "--model-url", server.url, stdin=till.TRACEBACK),
         }
+        for provider in ("endpoint", "openai", "google", "anthropic"):
+            with till_fixer(provider) as model:
+                timings[f"fix, {provider}"] = timed(
+                    "fix", *where, stdin=till.TRACEBACK, model=model
+                )
     for name, (total, own) in timings.items():
-        print(f"{name:8}{total:.2f} s in all, {own:.2f} s its own")
+        print(f"{name:16}{total:.2f} s in all, {own:.2f} s its own")
 
 
 if __name__ == "__main__":

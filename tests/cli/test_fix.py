@@ -17,6 +17,7 @@ import pytest
 from tests.kit import till
 from tests.kit.command import DARNER, darner
 from tests.kit.model_server import HttpError, model_server
+from tests.kit.providers import till_fixer
 from tests.kit.repos import commit, git, make_repo, write_files
 from tests.kit.till import FIX_EDIT, TEST_EDIT, report, submit
 
@@ -314,3 +315,12 @@ def test_a_flag_that_cannot_be_kept_is_refused(repo, flags, named):
 def test_a_frame_s_address_is_named_without_its_secrets(repo):
     trace = "Error: x\n    at f (https://u:Qm7xLw92@cdn.test/app.js?token=Rt5bnK0a:1:2)\n"
     assert "it names app.js." in fix(repo, None, error=trace).err
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai", "google"])
+def test_a_provider_s_key_is_all_that_a_run_needs(repo, provider):
+    with till_fixer(provider) as variables:
+        run = fix(repo, None, "--json", env=variables).json
+    assert (run["proof"]["status"], run["review"]["verdict"]) == ("reproduced", "passed")
+    assert run["model"].startswith(f"{provider}:")
+    assert 0 < run["usage"]["cost_usd"] < 2
