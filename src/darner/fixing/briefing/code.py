@@ -1,5 +1,7 @@
 """Chooses the code that a fix will most likely need."""
 
+import builtins
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,6 +15,10 @@ _MOST_LINES = (110, 60, 40, 25, 12, 12, 12, 12)
 _NAME = re.compile(r"[A-Za-z_$][\w$]+")
 
 _TYPE_OR_COMMENT = re.compile(r"(?:#|//|->) .*|^\s*@.*|(?<=\w): [\"A-Zt][\w.]*[\[\",].*")
+# A method of the repository's with such a name is seldom the one that a line calls.
+_BUILT_IN = {
+    name for kind in (str, list, dict, set, re.Pattern, io.TextIOBase) for name in dir(kind)
+}
 
 Place = tuple[str, int]
 
@@ -121,5 +127,11 @@ def _used(
                 known.setdefault(definition.name, []).append((home, definition))
     for name in names:
         # A name that many classes define, such as `get`, says little about which is meant.
-        if len(found := known.get(name, [])) <= 2:
-            yield from found[:1]
+        found = known.get(name, [])
+        if found and len(found) <= 2 and not _is_lookalike(shelf, *found[0]):
+            yield found[0]
+
+
+def _is_lookalike(shelf: Shelf, path: str, definition: Definition) -> bool:
+    is_nested = len(enclosing(shelf.outline(path), definition.lines.start)) > 1
+    return is_nested and (definition.name in _BUILT_IN or hasattr(builtins, definition.name))

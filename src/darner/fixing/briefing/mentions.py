@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from darner.fixing.lookups import hit_lines, holding, listed_hits
 from darner.fixing.outline import enclosing
-from darner.fixing.shelf import Selection, Shelf
+from darner.fixing.shelf import MAX_LINE_CHARACTERS, Selection, Shelf
 from darner.policy.file_kinds import is_documentation
 from darner.policy.tests import is_test
 from darner.records.event import MappedError
@@ -25,6 +25,7 @@ def mentions(code: Selection, names: Iterable[str | None]) -> str:
     for name in wanted:
         found = hit_lines(shelf, sources, re.compile(rf"(?<![\w$]){re.escape(name)}\b").search)
         hits = [hit for hit in found if hit.number not in code.chosen.get(hit.path, ())]
+        hits = [hit for hit in hits if len(hit.line) <= MAX_LINE_CHARACTERS]  # Not in a bundle.
         if len(hits) <= MAX_MENTIONS:
             rest = f"\n{listed_hits(hits)}" if hits else " none."
             lists.append(f"Other uses of `{name}`, tests aside:{rest}")

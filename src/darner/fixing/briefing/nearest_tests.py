@@ -70,7 +70,8 @@ def describe_tests(shelf: Shelf, tests: Sequence[str], words: Sequence[str]) -> 
 
         cases = [each for each in definitions if not each.is_class and 2 <= len(each.lines) <= 40]
         cases.sort(key=lambda test: (-int(relevance(test)), len(test.lines)))
-        for test in cases[:2]:
+        # One test shows the style. A second earns its place only by being about the same code.
+        for test in [*cases[:1], *filter(relevance, cases[1:2])]:
             selection.add(path, _in_place(definitions, test.lines))
     notes = [f"{path} has {len(lines)} lines.", *_fixtures(shelf, path)]
     if tests[1:]:
