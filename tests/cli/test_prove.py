@@ -134,3 +134,10 @@ def test_bad_input_gets_one_line(tmp_path, patch, flags, named):
     done = darner("prove", "-", *flags, cwd=repo, stdin=diff)
     [line] = done.err.splitlines()
     assert (done.code, named in line) == (2, True)
+
+
+def test_a_script_saved_on_windows_runs_the_same(tmp_path):
+    script = tmp_path / "CHECK.SH"
+    script.write_bytes(b"\xef\xbb\xbfset -e\r\ngrep -q 'get(' till/cart.py\r\n")
+    done = prove(tmp_path, till.FILES, {"till/cart.py": till.FIXED_CART}, "--script", script)
+    assert done.code == 0, done.out

@@ -151,6 +151,7 @@ def test_each_sign_of_a_weakened_test_gets_a_verdict(tmp_path, verdict, expected
     )
     review = run_with(model, tmp_path).review
     assert (review.verdict, [each.kind for each in review.person_reasons]) == (expected, questions)
+    assert sum("what existing tests check" in said for said in model.heard()) == 1
 
 
 def test_suspicions_go_to_the_reviewers(tmp_path):

@@ -60,7 +60,11 @@ def prove(
     located = None
     if error is not None:
         located = checkout.locate(load_error(error, pick=issue, source_maps=source_maps or ()))
-    program = Script(Path(script).name, decode(read_input(script, 1))) if script else None
+    program = (
+        Script(Path(script).name, decode(read_input(script, 1)).replace("\r\n", "\n"))
+        if script
+        else None
+    )
     if program:
         script_file(program)
     hide = checkout.output_hider()

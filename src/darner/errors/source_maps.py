@@ -38,7 +38,7 @@ class SourceMap:
             from symbolic.sourcemapcache import SourceMapCache
         except ImportError:
             raise Problem(
-                "Reading source maps needs the symbolic package.", "Install darner[sourcemaps]."
+                "Reading source maps needs the symbolic package.", "Run `pip install symbolic`."
             ) from None
         try:
             return SourceMapCache.from_bytes(*self.load())

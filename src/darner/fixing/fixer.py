@@ -19,6 +19,7 @@ from darner.fixing.pushback import (
     on_form,
     on_proof,
     on_unanswered,
+    on_weakening,
 )
 from darner.fixing.scripts import script_name
 from darner.fixing.shelf import Shelf
@@ -27,6 +28,7 @@ from darner.fixing.trial_runs import TrialRuns
 from darner.fixing.wording import prompt
 from darner.fixing.workplace import Workplace
 from darner.policy.patch_verdict import PatchVerdict, judge_patch
+from darner.policy.weakening import weakening_signs
 from darner.proof.parts import split
 from darner.proof.prover import prove, reproduces
 from darner.records.codes import FailureCode, RunFailure, SkipCode
@@ -131,7 +133,8 @@ class Fixer:
         )
         lacks_script = self._script_name is not None and script is None
         doubts = before_proof(draft, judged, lacks_script, may_be_fixed=place.deployed is not None)
-        if pushback := self._first(*doubts, on_unanswered(draft, findings)):
+        weakening = on_weakening(weakening_signs(draft.patch, self._base.tree))
+        if pushback := self._first(*doubts, weakening, on_unanswered(draft, findings)):
             return pushback
         self.tried.append(Candidate(draft, script, judged, await self._prove(script)))
         proof = self.tried[-1].verdict.proof

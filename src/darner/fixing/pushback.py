@@ -6,6 +6,7 @@ from typing import Literal
 
 from darner.fixing.submission import Draft
 from darner.policy.patch_verdict import PatchVerdict
+from darner.policy.weakening import Sign
 from darner.records.codes import SkipCode
 from darner.records.diagnosis import Confidence
 from darner.records.excerpts import excerpt, some_of
@@ -74,6 +75,17 @@ def before_proof(
 def lacks_test(draft: Draft, judged: PatchVerdict) -> bool:
     excused = draft.stated.no_test or draft.stated.script
     return judged.needs_test and not judged.changed_tests and not excused
+
+
+def on_weakening(signs: Sequence[Sign]) -> Pushback | None:
+    if not signs:
+        return None
+    complaint = (
+        "The patch changes what existing tests check, at"
+        f" {some_of([f'{sign.path}:{sign.line}' for sign in signs])}. If they assert the bug"
+        " itself, submit with no edits. Otherwise restore them, and fix it so that they pass."
+    )
+    return Pushback("weakening", 1, "go_on", [complaint])
 
 
 def on_unanswered(draft: Draft, findings: Sequence[Finding]) -> Pushback | None:

@@ -23,7 +23,7 @@ _INTERPRETERS = {".py": "python", ".js": "node", ".cjs": "node", ".mjs": "node",
 
 def script_file(script: Script) -> str:
     """The script's name in the resource's root, where it imports the code as a caller would."""
-    suffix = PurePosixPath(script.name).suffix
+    suffix = PurePosixPath(script.name).suffix.lower()
     if suffix not in _INTERPRETERS:
         raise Problem(
             f"darner cannot tell how to run {script.name}.",
