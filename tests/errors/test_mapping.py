@@ -1,6 +1,6 @@
 import pytest
 
-from darner.errors.mapping import map_error, map_path
+from darner.errors.mapping import map_error
 from darner.records.event import Event, Frame, Raised
 from darner.records.tree import MemoryTree
 
@@ -150,5 +150,9 @@ def test_the_culprit_is_in_the_last_link_that_has_a_frame_of_the_repository():
 
 def test_a_path_maps_only_when_one_file_fits():
     tree = MemoryTree({"a/shop/cart.py": "", "b/shop/cart.py": "", "a/shop/tax.py": ""})
-    assert map_path("/app/shop/tax.py", tree) == "a/shop/tax.py"
-    assert map_path("/app/shop/cart.py", tree) is None
+
+    def bare(file):
+        return map_error(Event((Raised("KeyError", "", (Frame(file),)),)), tree).culprit
+
+    assert (bare("/app/shop/tax.py").path, bare("/app/shop/tax.py").rivals) == ("a/shop/tax.py", ())
+    assert bare("/app/shop/cart.py").rivals

@@ -91,13 +91,6 @@ def map_error(event: Event, tree: Tree) -> MappedError | None:
     return None
 
 
-def map_path(file: str, tree: Tree) -> str | None:
-    """The one file of the tree that a deployed path stands for, if there is just one."""
-    frame = Frame(file)
-    mapped = _Mapper(tree, [frame]).place(frame)
-    return mapped.path if mapped and not mapped.rivals else None
-
-
 def _file_key(frame: Frame) -> FileKey:
     return frame.file, None if "/" in frame.file else (frame.module or "").rpartition(".")[0]
 

@@ -21,20 +21,19 @@ from darner.fixing.pushback import (
     on_unanswered,
     on_weakening,
 )
-from darner.fixing.scripts import script_name
+from darner.fixing.scripts import needs_script, script_name
 from darner.fixing.shelf import Shelf
 from darner.fixing.submission import SUBMIT, Draft, take
 from darner.fixing.trial_runs import TrialRuns
 from darner.fixing.wording import prompt
 from darner.fixing.workplace import Workplace
 from darner.policy.patch_verdict import PatchVerdict, judge_patch
-from darner.policy.weakening import weakening_signs
+from darner.policy.weakening import Sign, weakening_signs
 from darner.proof.parts import split
 from darner.proof.prover import prove, reproduces
 from darner.records.codes import FailureCode, RunFailure, SkipCode
 from darner.records.patch import Patch, PatchedTree
 from darner.records.proof import ProofReason, ProofStatus, Script, Verdict
-from darner.records.resource import Resource
 from darner.records.review import Finding
 from darner.records.task import Task
 
@@ -57,6 +56,7 @@ class Candidate:
     draft: Draft
     script: Script | None
     judged: PatchVerdict
+    signs: list[Sign]
     verdict: Verdict
 
 
@@ -71,11 +71,11 @@ class Fixer:
         self._pushed_back: Counter[str] = Counter()
         self._guidance = Guidance(base)
         culprit = task.error.culprit.path if task.error else None
-        self._script_name = script_name(culprit, place.resource, base.tree)
-        scratch = script_name(culprit, Resource("untested"), base.tree) or ""
+        name = script_name(culprit, base.tree)
+        self._script_name = name if needs_script(culprit, place.resource, base.tree) else None
         tools = {
             **Lookups(self._shelf, self._guidance).tools,
-            **TrialRuns(place, scratch, lambda: self.draft.patch).tools,
+            **TrialRuns(place, name, lambda: self.draft.patch).tools,
         }
         self._talk = Conversation(line, "fixer", prompt("fixer"), tools, SUBMIT, PATIENCE)
 
@@ -133,10 +133,10 @@ class Fixer:
         )
         lacks_script = self._script_name is not None and script is None
         doubts = before_proof(draft, judged, lacks_script, may_be_fixed=place.deployed is not None)
-        weakening = on_weakening(weakening_signs(draft.patch, self._base.tree))
-        if pushback := self._first(*doubts, weakening, on_unanswered(draft, findings)):
+        signs = weakening_signs(draft.patch, self._base.tree)
+        if pushback := self._first(*doubts, on_weakening(signs), on_unanswered(draft, findings)):
             return pushback
-        self.tried.append(Candidate(draft, script, judged, await self._prove(script)))
+        self.tried.append(Candidate(draft, script, judged, signs, await self._prove(script)))
         proof = self.tried[-1].verdict.proof
         if proof.reason is ProofReason.PASSES_BEFORE and await self._is_already_fixed(script):
             raise Skipped(SkipCode.ALREADY_FIXED)

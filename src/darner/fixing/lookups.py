@@ -15,6 +15,7 @@ from darner.fixing.outline import enclosing
 from darner.fixing.schemas import TEXT, many, record
 from darner.fixing.shelf import Shelf, Unreadable, clip_line
 from darner.policy.file_kinds import LOCK_FILES, is_documentation, is_vendored
+from darner.policy.paths import name_of
 from darner.policy.tests import is_test
 from darner.records.conversation import Tool
 from darner.records.excerpts import excerpt, some_of
@@ -132,7 +133,7 @@ def _listing(shelf: Shelf, folder: str) -> str:
 
 def _missing(shelf: Shelf, path: str) -> str:
     name = PurePosixPath(path).name
-    alike = [other for other in shelf.tree.paths if other.rpartition("/")[2] == name]
+    alike = [other for other in shelf.tree.paths if name_of(other) == name]
     if not alike and re.fullmatch(r"[\w$]+", path):
         return search(shelf, path)
     return f"{path} was not found." + (f" Try {some_of(alike)}." if alike else "")

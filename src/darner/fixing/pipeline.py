@@ -12,7 +12,6 @@ from darner.fixing.shelf import Shelf
 from darner.fixing.workplace import Workplace
 from darner.policy.committed_secrets import learn_committed_secrets
 from darner.policy.file_kinds import is_configuration, is_dependency_file
-from darner.policy.weakening import weakening_signs
 from darner.proof.parts import split
 from darner.records.codes import ContextOverflow, FailureCode, RunFailure, SkipCode
 from darner.records.diagnosis import Category, Diagnosis
@@ -100,11 +99,13 @@ class _Run:
         self, number: int, candidate: Candidate, earlier: Review | None, earlier_patch: Patch
     ) -> Review:
         self._place.tell(f"Reviewing the fix, round {number}")
-        draft = candidate.draft
-        signs = weakening_signs(draft.patch, self._base.tree)
-        answers = await self._reviewers.read(number, candidate, signs, earlier, earlier_patch)
+        answers = await self._reviewers.read(number, candidate, earlier, earlier_patch)
         review = decide_round(
-            number, answers, _own_findings(candidate), signs, draft.stated.choices
+            number,
+            answers,
+            _own_findings(candidate),
+            candidate.signs,
+            candidate.draft.stated.choices,
         )
         if earlier and review.verdict is ReviewVerdict.ERROR:
             # Nobody confirmed that the earlier findings were dealt with.

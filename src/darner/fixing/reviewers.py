@@ -18,7 +18,6 @@ from darner.fixing.schemas import NUMBER, TEXT, many, one_of, record
 from darner.fixing.shelf import Shelf
 from darner.fixing.wording import prompt
 from darner.git.diffs import write_diff
-from darner.policy.weakening import Sign
 from darner.proof.parts import split
 from darner.records.codes import FailureCode, RunFailure
 from darner.records.concurrency import together
@@ -54,12 +53,11 @@ class Reviewers:
         self,
         number: int,
         candidate: Candidate,
-        signs: list[Sign],
         earlier: Review | None,
         earlier_patch: Patch,
     ) -> list[Report | FailureCode]:
         """Each reviewer's report on one round, or why it gave none."""
-        patch, base = candidate.draft.patch, self.base
+        patch, signs, base = candidate.draft.patch, candidate.signs, self.base
         shelf = Shelf(PatchedTree(base.tree, patch), base.hide)
         error, source = self.task.error, split(patch, base.tree).source
         frames = (

@@ -5,18 +5,22 @@ from pathlib import PurePosixPath
 
 from darner.policy.languages import language_of
 from darner.policy.tested_code import is_tested
+from darner.proof.workbench import SCRIPT_STEM
 from darner.records.resource import Resource
 from darner.records.tree import Tree, read_text
 
 
-def script_name(path: str | None, resource: Resource, tree: Tree) -> str | None:
-    """None when the regression test joins the repository's own. `path` is the culprit."""
-    if resource.test and (path is None or is_tested(path, tree)):
-        return None
+def needs_script(path: str | None, resource: Resource, tree: Tree) -> bool:
+    """False when the regression test joins the repository's own. `path` is the culprit."""
+    return not (resource.test and (path is None or is_tested(path, tree)))
+
+
+def script_name(path: str | None, tree: Tree) -> str:
+    """For a program in the culprit's language."""
     language = language_of(path or "")
     if path and language == "javascript":
-        return "darner_proof.mjs" if _is_module(path, tree) else "darner_proof.cjs"
-    return "darner_proof.py" if language == "python" else "darner_proof.sh"
+        return SCRIPT_STEM + (".mjs" if _is_module(path, tree) else ".cjs")
+    return SCRIPT_STEM + (".py" if language == "python" else ".sh")
 
 
 def _is_module(path: str, tree: Tree) -> bool:

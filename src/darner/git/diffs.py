@@ -3,10 +3,9 @@
 import os
 import tempfile
 from functools import cache
-from io import BytesIO
 from pathlib import Path
 
-from darner.git.program import GitError, git
+from darner.git.program import NO_USER_SETTINGS, GitError, batch_contents, git
 from darner.git.repository import Repository
 from darner.git.saved_diffs import (
     REMAKE,
@@ -24,7 +23,6 @@ from darner.records.tree import Mode, Tree, decode
 _APPLY = ("apply", "--cached", "--whitespace=nowarn", "--no-ignore-whitespace")
 _LIST_CHANGES = ("diff-index", "--cached", "--no-renames", "--ignore-submodules=none", "-z")
 _SUBMODULE = "160000"
-_NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 def read_diff(repository: Repository, commit: str, diff: bytes) -> Patch:
@@ -74,8 +72,8 @@ def _read_blobs(staged: Stage, entries: dict[str, list[str]]) -> dict[str, bytes
         if _SUBMODULE in entry[:2]:
             raise Problem(f"The patch changes the submodule {path}.", "Leave submodules out of it.")
     ids = sorted({blob for entry in entries.values() for blob in entry[2:] if blob.strip("0")})
-    stream = BytesIO(staged.git("cat-file", "--batch", stdin="\n".join(ids).encode()))
-    return {blob: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for blob in ids}
+    printed = staged.git("cat-file", "--batch", stdin="\n".join(ids).encode())
+    return dict(zip(ids, batch_contents(printed), strict=True))
 
 
 def _change(path: str, entry: list[str], blobs: dict[str, bytes]) -> Change:
@@ -92,7 +90,7 @@ def write_diff(patch: Patch) -> str:
         return ""
     undone = Patch.of(Change(c.path, None, c.before, c.old_mode) for c in patch)
     with tempfile.TemporaryDirectory(prefix="darner-") as scratch:
-        folder, env = Path(scratch), _NO_USER_SETTINGS
+        folder, env = Path(scratch), NO_USER_SETTINGS
         git(folder, "init", "--quiet", "--bare", "--template=", env=env)
         git(folder, "fast-import", "--quiet", stdin=_as_commit(undone) + _as_commit(patch), env=env)
         return decode(git(folder, "diff-tree", "-r", "-p", "--no-renames", "x^", "x", env=env))

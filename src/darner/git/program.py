@@ -2,13 +2,16 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from io import BytesIO
 from pathlib import Path
 
 from darner.records.problem import Problem
 
 # A hook or a rebase sets these, and they would point git at another repository.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
+
+NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 class GitError(Problem):
@@ -48,3 +51,11 @@ def git(
     if done.returncode not in ok:
         raise GitError(arguments[0], done.stderr.decode(errors="replace"))
     return done.stdout
+
+
+def batch_contents(printed: bytes) -> Iterator[bytes]:
+    """Each object in what `git cat-file --batch` printed."""
+    stream = BytesIO(printed)
+    while header := stream.readline():
+        yield stream.read(int(header.split()[2]))
+        stream.read(1)

@@ -3,11 +3,10 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from io import BytesIO
 from itertools import islice
 from pathlib import Path
 
-from darner.git.program import git
+from darner.git.program import batch_contents, git
 from darner.records.tree import MemoryTree, Mode
 
 _FILES_PER_CALL = 2000
@@ -59,11 +58,10 @@ class GitTree:
         waiting = iter(paths)
         while batch := list(islice(waiting, _FILES_PER_CALL)):
             ids = self._blob_ids(batch)
-            stream = BytesIO(git(self._folder, "cat-file", "--batch", "--buffer", stdin=ids))
-            for path in batch:
-                self._sizes[path] = size = int(stream.readline().split()[2])
-                yield path, stream.read(size)
-                stream.read(1)
+            printed = git(self._folder, "cat-file", "--batch", "--buffer", stdin=ids)
+            for path, content in zip(batch, batch_contents(printed), strict=True):
+                self._sizes[path] = len(content)
+                yield path, content
 
     def containing(self, words: Sequence[str]) -> list[str]:
         usable = frozenset(word for word in words if word and not {"\n", "\0"} & set(word))

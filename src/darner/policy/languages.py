@@ -3,6 +3,7 @@
 from darner.policy.paths import extension_of
 
 SCRIPT_EXTENSIONS = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts")
+SCRIPT_ENDINGS = tuple(f".{extension}" for extension in SCRIPT_EXTENSIONS)
 
 # Languages that share their test runners count as one.
 _EXTENSIONS = {

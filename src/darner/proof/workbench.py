@@ -18,6 +18,7 @@ from darner.records.resource import Resource
 from darner.records.tree import Tree
 from darner.sandbox.interface import CommandResult, Environment, Job, Limits, Sandbox
 
+SCRIPT_STEM = "darner_proof"
 _INTERPRETERS = {".py": "python", ".js": "node", ".cjs": "node", ".mjs": "node", ".sh": "sh"}
 
 
@@ -29,7 +30,7 @@ def script_file(script: Script) -> str:
             f"darner cannot tell how to run {script.name}.",
             f"End its name in one of {', '.join(_INTERPRETERS)}.",
         )
-    return f"darner_proof{suffix}"
+    return SCRIPT_STEM + suffix
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The demo's app: a repository of it, and a real crash of it."""
 
-import os
 import shutil
 import tempfile
 from io import BytesIO
@@ -11,7 +10,7 @@ from darner.cli.interrupts import run_interruptibly
 from darner.cli.option_groups import Isolation
 from darner.cli.progress import progress
 from darner.errors.reading import read_events
-from darner.git.program import git
+from darner.git.program import NO_USER_SETTINGS, git
 from darner.proof.workshop import CannotRun, Workshop, as_cannot_run
 from darner.records.event import Event
 from darner.records.excerpts import hidden_excerpt
@@ -27,13 +26,19 @@ _APP = "shop/app.py"
 def make_shop() -> Path:
     folder = Path(tempfile.mkdtemp(prefix="darner-demo-"), "shop")
     shutil.copytree(_SAMPLE, folder, ignore=shutil.ignore_patterns("__pycache__", _PRODUCTION))
-    plain = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     identity = ["-c", "user.name=darner", "-c", "user.email=darner@localhost"]
-    git(folder, "init", "--quiet", "--initial-branch=main", env=plain)
-    git(folder, "add", ".", env=plain)
+    git(folder, "init", "--quiet", "--initial-branch=main", env=NO_USER_SETTINGS)
+    git(folder, "add", ".", env=NO_USER_SETTINGS)
     # The same commit each time, so the next demo finds its environment in the cache.
     dates = {f"GIT_{role}_DATE": "2027-01-01T00:00:00Z" for role in ("AUTHOR", "COMMITTER")}
-    git(folder, *identity, "commit", "--quiet", "--message=Open the shop", env=plain | dates)
+    git(
+        folder,
+        *identity,
+        "commit",
+        "--quiet",
+        "--message=Open the shop",
+        env=NO_USER_SETTINGS | dates,
+    )
     return folder
 
 

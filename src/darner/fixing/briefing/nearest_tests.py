@@ -6,6 +6,8 @@ from pathlib import PurePosixPath
 
 from darner.fixing.outline import Definition, enclosing, import_lines
 from darner.fixing.shelf import Selection, Shelf
+from darner.policy.languages import SCRIPT_ENDINGS
+from darner.policy.paths import name_of
 from darner.policy.tested_code import usual_tests
 from darner.policy.tests import is_test
 from darner.records.excerpts import some_of
@@ -13,7 +15,7 @@ from darner.records.tree import decode
 
 ROOM_CHARACTERS = 2400
 _MAX_CANDIDATES = 80
-_FAMILIES = ((".py",), (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"))
+_FAMILIES = ((".py",), SCRIPT_ENDINGS)
 _TEST_PLACE = re.compile("test|spec|e2e", re.IGNORECASE)
 _FIXTURE = re.compile(r"@[\w.]*fixture\b.*\n(?:async )?def (\w+)")
 
@@ -33,7 +35,7 @@ def nearest_tests(shelf: Shelf, paths: Sequence[str], words: Sequence[str], root
     ]
 
     def closeness(path: str) -> tuple[bool, bool, int]:
-        name = path.rpartition("/")[2]
+        name = name_of(path)
         return (
             path in usual,
             any(s in name for s in stems),

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from darner.policy.languages import SCRIPT_ENDINGS
 from darner.proof.suspicions.lines import touched_lines
 from darner.records.patch import Change
 from darner.records.syntax import bare_code, closing, line_at, lines_of, parse_python
@@ -32,7 +33,7 @@ _CHECK = re.compile(
     r"|\b(?:t|assert|require)\.(?!Run|Parallel|Log|Helper|Skip|Cleanup)[A-Z]\w*\s*\(|\bthrow\b"
 )
 _EXITS_IF = re.compile(r"\bif\b(?s:.){1,300}?\bprocess\.exit")
-_BRACED = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".go")
+_BRACED = (*SCRIPT_ENDINGS, ".go")
 
 
 def tests_without_assertion(change: Change, *, is_script: bool = False) -> list[int]:
