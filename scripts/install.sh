@@ -48,6 +48,7 @@ if [ "$(uname)" = Linux ]; then
 fi
 if [ "$purpose" = dev ]; then
     need 'has node && has npm' 'nodejs npm' 'nodejs npm' 'nodejs npm'
+    need 'has chromium || has chromium-browser' chromium chromium chromium
     need 'has go' golang-go golang go
     need 'has podman' podman podman podman
     need 'has perl' perl perl perl

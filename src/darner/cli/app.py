@@ -16,26 +16,36 @@ from darner.cli.help import GroupedHelp, global_options
 from darner.cli.init import init
 from darner.cli.output import warn
 from darner.cli.prove import prove
+from darner.cli.service.aikido import aikido
 from darner.cli.service.approvals import approvals, approve, ci, open_fix, publish, reject
+from darner.cli.service.audit import audit
 from darner.cli.service.backlog import backlog
 from darner.cli.service.backup import backup
 from darner.cli.service.controls import budget, pause, resume
 from darner.cli.service.deploy import deploy
+from darner.cli.service.findings import findings
 from darner.cli.service.forge import forge
 from darner.cli.service.freezing import freeze, unfreeze
 from darner.cli.service.issues import issues
 from darner.cli.service.login import login, logout, whoami
 from darner.cli.service.logs import logs
+from darner.cli.service.mcp import mcp
 from darner.cli.service.members import member
+from darner.cli.service.model import model
+from darner.cli.service.notifications import notify
 from darner.cli.service.project import project
 from darner.cli.service.repository import git
+from darner.cli.service.review import review
 from darner.cli.service.run_starts import runs
 from darner.cli.service.runs import list_runs
+from darner.cli.service.sarif import sarif
+from darner.cli.service.scans import scans
 from darner.cli.service.secrets import secrets
 from darner.cli.service.sentry import sentry
 from darner.cli.service.serve import serve
 from darner.cli.service.settings import settings
 from darner.cli.service.show import show
+from darner.cli.service.slack import slack
 from darner.cli.service.source_maps import sourcemaps
 from darner.cli.service.stats import resources, stats
 from darner.cli.service.switch import disable, enable, status
@@ -101,6 +111,16 @@ app.command()(stats)
 app.command()(resources)
 app.add_typer(forge, name="forge")
 app.add_typer(sentry, name="sentry")
+app.command()(audit)
+app.command()(mcp)
+app.add_typer(notify, name="notify")
+app.add_typer(scans, name="scans")
+app.command()(review)
+app.add_typer(findings, name="findings")
+app.add_typer(slack, name="slack")
+app.add_typer(aikido, name="aikido")
+app.add_typer(sarif, name="sarif")
+app.add_typer(model, name="model")
 
 
 def main() -> None:

@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from typer._click import Context, HelpFormatter
 
 _SECTIONS = {
-    "In a checkout": "fix prove errors check demo init doctor",
-    "Set up the service": "serve project git forge sentry secrets enable disable settings",
-    "Send to it": "deploy logs sourcemaps",
-    "Follow its work": "status issues backlog list show runs stats resources",
-    "Decide on a fix": "approvals approve reject open ci",
-    "Decide on fixes": "approvals approve reject open ci",
-    "Operate it": "pause resume budget backup",
+    "In a checkout": "fix prove review errors check demo init doctor",
+    "Set up the service": "serve model project git forge secrets enable disable settings",
+    "Connect it": "sentry slack aikido notify mcp",
+    "Send to it": "deploy logs sourcemaps sarif",
+    "Follow its work": "status issues backlog list show runs scans findings stats resources",
+    "Decide on fixes": "approvals approve reject open ci freeze unfreeze",
+    "Operate it": "pause resume budget backup audit",
     "Access": "login logout whoami member token",
 }
 

@@ -1,7 +1,5 @@
 """What darner can do for a project as things stand, and what is missing for the rest."""
 
-import os
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
@@ -10,11 +8,11 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, select
 
-from darner.models.choice import choose_model
 from darner.projects.binding import BlockerCode
 from darner.projects.configuration import Configuration
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
+from darner.projects.model import model_named
 from darner.records.problem import Problem
 from darner.sandbox.choice import open_sandbox
 from darner.store.tables.sentry import sentry_connections
@@ -48,11 +46,12 @@ CODE_QUALITY = Capability(
 def capabilities_of(instance: Instance, project_id: str) -> list[Capability]:
     with instance.database.read() as connection:
         link, sentry = link_of(connection, project_id), _sentry(connection, project_id)
+        model = model_capability(connection)
     return [
         Capability("darner", "available", "Takes in errors, diagnoses them and proves fixes."),
         merging(link),
         CODE_QUALITY,
-        _model(os.environ),
+        model,
         _sandbox(instance.configuration),
         _repository(link),
         _forge(link),
@@ -77,9 +76,9 @@ def _missing(name: str, message: str, remedy: str) -> Capability:
     return Capability(name, "unavailable", message, "not_configured", remedy)
 
 
-def _model(environ: Mapping[str, str]) -> Capability:
+def model_capability(connection: Connection) -> Capability:
     try:
-        choice = choose_model(None, None, environ)
+        choice = model_named(connection)
     except Problem as problem:
         remedy = problem.remedy.replace("give --model-url", "DARNER_MODEL_URL")
         return _missing("model", problem.cause, f"{remedy} Then restart `darner serve`.")

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
+from darner.projects.credentials import credentials_seen_by
 from darner.projects.forge_accounts import account_secrets
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
@@ -51,6 +52,7 @@ def known_secrets(instance: Instance, project_id: str) -> list[str]:
         for row in connection.execute(select(*pair).filter_by(project_id=project_id)):
             values += map(instance.vault.open, filter(None, row))
         values += account_secrets(instance, connection)
+        values += credentials_seen_by(instance, connection, project_id)
     return [*values, *secret_values(os.environ)]
 
 

@@ -46,6 +46,12 @@ class Channel(StrEnum):
     SENTRY = "sentry"
     DEPLOY = "deploy"
     FORGE = "forge"
+    CI = "ci"
+    SCAN = "scan"
+    REVIEW = "review"
+    SLACK = "slack"
+    AIKIDO = "aikido"
+    SARIF = "sarif"
     # darner's own request to revert a fix.
     REVERT = "revert"
 

@@ -70,9 +70,10 @@ def backlog_of(instance: Instance, project_id: str) -> Backlog:
         rest = _NEWEST.where(*recurring, ~_HAS_RUN, issues.c.id.not_in(chosen))
         later = connection.scalars(rest.limit(MAX_LISTED)).all()
         shown = issue_summaries(connection, [*chosen, *later], redactor)
+        priced = model_is_priced(connection)
     return Backlog(
         enabled=enabled,
-        priced=model_is_priced(),
+        priced=priced,
         starts_now=_waiting(len(chosen), [shown[one] for one in chosen], controls),
         when_seen_again=_waiting(count, [shown[one] for one in later], controls),
         daily_limit=Ceiling(

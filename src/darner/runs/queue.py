@@ -123,7 +123,7 @@ def _changes(
 
 def conditions_of(connection: Connection, now: float) -> Conditions:
     controls = controls_of(connection)
-    if (priced := model_is_priced()) is None:
+    if (priced := model_is_priced(connection)) is None:
         return Conditions(controls.paused, has_model=False)
     own, public = (
         room_today(connection, controls, now, public=public, priced=priced).admits_a_run

@@ -1,15 +1,15 @@
 """What models have cost, and the day's budget that bounds it."""
 
-import os
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from darner.models.choice import ModelChoice, choose_model
+from darner.models.choice import ModelChoice
 from darner.models.priced import PricedModel
 from darner.projects.controls import Controls
+from darner.projects.model import model_named
 from darner.records.conversation import Usage
 from darner.records.problem import Problem
 from darner.records.times import start_of_day
@@ -41,10 +41,10 @@ class Room:
         return self.left > 0 and self.left >= min(self.per_run, self.budget / 4)
 
 
-def model_is_priced() -> bool | None:
+def model_is_priced(connection: Connection) -> bool | None:
     """None while the server has no model."""
     try:
-        return _is_priced(choose_model(None, None, os.environ))
+        return _is_priced(model_named(connection))
     except Problem:
         return None
 

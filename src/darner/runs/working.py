@@ -1,7 +1,6 @@
 """Takes a run's task through the pipeline, within the run's limits, and saves the result."""
 
 import asyncio
-import os
 from dataclasses import replace
 from functools import partial
 
@@ -10,10 +9,10 @@ from darner.fixing.pipeline import run_task
 from darner.fixing.workplace import Workplace
 from darner.git.history import recent_commits
 from darner.models.budget import Allowance, Budget
-from darner.models.choice import choose_model
 from darner.models.interface import Model
 from darner.models.providers import open_model
 from darner.projects.controls import Controls, controls_of
+from darner.projects.model import model_to_call
 from darner.records.codes import FailureCode
 from darner.records.conversation import Usage
 from darner.records.run import Result
@@ -33,8 +32,8 @@ async def result_at(site: Site) -> Result:
         if saved := result_of(connection, claim.run.id):
             return saved
         controls, spent = controls_of(connection), sum(usage_of(connection, claim.run.id), Usage())
+        choice = model_to_call(claim.instance, connection)
     journal = StoredJournal(claim)
-    choice = choose_model(None, None, os.environ)
     model = MeteredModel(await asyncio.to_thread(open_model, choice), claim)
     priced = model.worst_cost(1, 1) is not None
     budget = Budget(model, allowance_left(controls, spent, journal.paid, priced=priced))

@@ -1,86 +1,48 @@
-"""The server's routes, put together."""
+"""The server, put together: intake, then the API and MCP behind a token, then the web app.
 
+Each module of `api/` may define `router` (under /v1, behind a token), `open_router` (no token;
+each path in full, with no parameter) and `BODY_LIMITS` (bytes, by path).
+"""
+
+from collections import ChainMap
 from importlib.metadata import version
 
-from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from sqlalchemy import select
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
-from darner.server import app_pages, webhooks
-from darner.server.api import (
-    approvals,
-    backlog,
-    capabilities,
-    controls,
-    deployments,
-    fix_requests,
-    forges,
-    issues,
-    logs,
-    people,
-    projects,
-    repositories,
-    run_starts,
-    runs,
-    secrets,
-    sentry,
-    settings,
-    sign_in,
-    source_maps,
-    stats,
-    tokens,
-)
+from darner.server import api as routes
 from darner.server.api.context import TheInstance
+from darner.server.deferred import Deferred
 from darner.server.door import Door
 from darner.server.intake.routes import Intake
+from darner.server.modules import defined_in
 from darner.server.refusals import Refused, answer_to
-
-# Under /v1, behind a token.
-ROUTERS: list[APIRouter] = [
-    stats.router,
-    issues.router,
-    logs.router,
-    source_maps.router,
-    runs.router,
-    run_starts.router,
-    approvals.router,
-    backlog.router,
-    deployments.router,
-    projects.router,
-    repositories.router,
-    secrets.router,
-    sentry.router,
-    settings.router,
-    capabilities.router,
-    controls.router,
-    people.router,
-    tokens.router,
-    forges.router,
-    fix_requests.router,
-]
-# With no token. Each path is written in full, and has no parameter.
-OPEN_ROUTERS: list[APIRouter] = [
-    sign_in.router,
-    app_pages.router,
-    webhooks.router,
-    sentry.open_router,
-]
-BODY_LIMITS: dict[str, int] = {
-    "/v1/logs": logs.MAX_BODY,
-    **webhooks.BODY_LIMIT,
-    **sentry.BODY_LIMITS,
-    "/v1/source-maps": source_maps.MAX_BODY,
-    "/v1/deployments": deployments.BODY_LIMIT,
-}
 
 
 def create_app(instance: Instance) -> ASGIApp:
+    api, open_paths = _create_api(instance)
+    limits = ChainMap(*defined_in(routes, "BODY_LIMITS"))
+    guarded_api = Door(api, instance, open_paths.__contains__, limits)
+    mcp = Door(Deferred("darner.server.mcp.app:create_mcp", instance), instance)
+    # Pages check their own cookie.
+    web = Door(Deferred("darner.server.web.app:create_web", instance), instance, lambda _: True)
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope["path"]
+        is_api = path.startswith(("/v1/", "/api/")) or path in open_paths
+        await (guarded_api if is_api else mcp if path == "/mcp" else web)(scope, receive, send)
+
+    return Intake(dispatch, instance)
+
+
+def _create_api(instance: Instance) -> tuple[FastAPI, frozenset[str]]:
     api = FastAPI(
         title="darner",
         version=version("darner"),
@@ -96,13 +58,13 @@ def create_app(instance: Instance) -> ASGIApp:
     api.get("/healthz")(health)
     # The door has checked the token; this puts the scheme in the OpenAPI document.
     bearer = Depends(HTTPBearer(auto_error=False))
-    for router in ROUTERS:
+    for router in defined_in(routes, "router"):
         api.include_router(router, prefix="/v1", dependencies=[bearer])
     open_paths = {"/healthz", "/openapi.json"}
-    for router in OPEN_ROUTERS:
+    for router in defined_in(routes, "open_router"):
         api.include_router(router)
         open_paths |= {getattr(route, "path", "") for route in router.routes}
-    return Intake(Door(api, instance, frozenset(open_paths), BODY_LIMITS), instance)
+    return api, frozenset(open_paths)
 
 
 def health(instance: TheInstance) -> dict[str, str]:

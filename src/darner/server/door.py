@@ -1,6 +1,6 @@
 """Lets a request through to the API only with a credential, before anything in it is read."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
@@ -19,7 +19,7 @@ MAX_BODY = 128 * 1024
 
 
 class Door:
-    """`open_paths` need no token: they are public, or check a signature or code of their own.
+    """A path that `is_open` needs no token: it is public, or checks a credential of its own.
 
     `body_limits` are for the paths that take more than MAX_BODY.
     """
@@ -28,15 +28,15 @@ class Door:
         self,
         app: ASGIApp,
         instance: Instance,
-        open_paths: frozenset[str],
-        body_limits: Mapping[str, int],
+        is_open: Callable[[str], bool] = lambda _: False,
+        body_limits: Mapping[str, int] | None = None,
     ) -> None:
         self._app, self._instance = app, instance
-        self._open_paths, self._body_limits = open_paths, body_limits
+        self._is_open, self._body_limits = is_open, body_limits or {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            if scope["path"] not in self._open_paths:
+            if not self._is_open(scope["path"]):
                 caller = await run_in_threadpool(self._caller, Headers(scope=scope))
                 scope.setdefault("state", {})["caller"] = caller
             unread = [await read_body(receive, self._body_limits.get(scope["path"], MAX_BODY))]

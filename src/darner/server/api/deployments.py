@@ -14,7 +14,7 @@ from darner.records.deployment import MAX_LOG_CHARACTERS
 from darner.server.api.context import TheCaller, TheInstance
 
 # JSON can take six bytes for a character.
-BODY_LIMIT = 7 * MAX_LOG_CHARACTERS
+BODY_LIMITS = {"/v1/deployments": 7 * MAX_LOG_CHARACTERS}
 
 router = APIRouter(tags=["deployments"])
 

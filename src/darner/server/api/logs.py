@@ -14,6 +14,7 @@ from darner.records.refusals import TooLarge
 from darner.server.api.context import TheCaller, TheInstance
 
 MAX_BODY = 4 * 2**20
+BODY_LIMITS = {"/v1/logs": MAX_BODY}
 MAX_VALUES = 3 * MAX_EVENT_VALUES
 
 router = APIRouter(tags=["intake"])

@@ -17,7 +17,7 @@ from darner.server.api.shapes import Body
 from darner.server.api.tokens import IssuedToken
 from darner.server.pages import plain_page
 
-router = APIRouter(tags=["access"])
+open_router = APIRouter(tags=["access"])
 
 _HEADING = "Sign in to darner"
 _COMMAND = """<p>Run this in a terminal:</p>
@@ -30,7 +30,7 @@ class Redemption(Body):
     name: Name = Field(default="sign-in", description="The new token's.")
 
 
-@router.get(sign_in.PATH, include_in_schema=False)
+@open_router.get(sign_in.PATH, include_in_schema=False)
 def show_sign_in(instance: TheInstance, code: str = "") -> HTMLResponse:
     """Chat programs fetch links to preview them, so this neither uses the code nor checks it."""
     if not re.fullmatch(sign_in.CODE, code):
@@ -39,7 +39,7 @@ def show_sign_in(instance: TheInstance, code: str = "") -> HTMLResponse:
     return plain_page(_HEADING, _COMMAND.format(link=escape(link)))
 
 
-@router.post("/v1/sign-in", status_code=201)
+@open_router.post("/v1/sign-in", status_code=201)
 def redeem_sign_in_link(instance: TheInstance, body: Redemption) -> IssuedToken:
     with instance.database.write() as connection:
         token_id, token = sign_in.redeem(connection, body.code, body.name, instance.now())

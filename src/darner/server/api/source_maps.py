@@ -11,6 +11,7 @@ from darner.server.api.context import TheCaller, TheInstance
 
 # Quoting a file for JSON makes it longer.
 MAX_BODY = 2 * MAX_MAP_MB * 2**20
+BODY_LIMITS = {"/v1/source-maps": MAX_BODY}
 
 router = APIRouter(tags=["intake"])
 

@@ -75,6 +75,14 @@ secrets = Table(
     Column("updated_at", Time, nullable=False),
 )
 
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("name", Words, primary_key=True),
+    Column("project_id", Id, ForeignKey("projects.id", ondelete="CASCADE")),
+    Column("sealed_value", Text, nullable=False),
+)
+
 # The key of a DSN. It can only send events, and is shown again on request, so it is not hashed.
 intake_keys = Table(
     "intake_keys",

@@ -13,7 +13,7 @@ from darner.server.api.context import TheInstance
 from darner.server.pages import HEADERS, plain_page
 from darner.server.refusals import answer_to
 
-router = APIRouter(include_in_schema=False)
+open_router = APIRouter(include_in_schema=False)
 
 Key = Annotated[str, Query(max_length=200)]
 
@@ -26,7 +26,7 @@ After that, run <code>darner git connect</code>.</p>
 </form>"""
 
 
-@router.get(FORM_PATH)
+@open_router.get(FORM_PATH)
 def show_app_form(instance: TheInstance, key: Key = "") -> Response:
     try:
         form = app_form(instance, key)
@@ -36,7 +36,7 @@ def show_app_form(instance: TheInstance, key: Key = "") -> Response:
     return plain_page(_HEADING, body)
 
 
-@router.get(RETURN_PATH)
+@open_router.get(RETURN_PATH)
 def store_app(instance: TheInstance, state: Key = "", code: Key = "") -> Response:
     try:
         return RedirectResponse(finish_app(instance, state, code), 303, HEADERS)

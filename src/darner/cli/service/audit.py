@@ -1,0 +1,6 @@
+"""`darner audit`."""
+
+
+def audit() -> None:
+    """List who changed or approved what."""
+    raise NotImplementedError

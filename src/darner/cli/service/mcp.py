@@ -1,0 +1,6 @@
+"""`darner mcp`."""
+
+
+def mcp() -> None:
+    """Serve every read to an agent, over standard input and output."""
+    raise NotImplementedError

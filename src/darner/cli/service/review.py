@@ -1,0 +1,6 @@
+"""`darner review`."""
+
+
+def review() -> None:
+    """Review a pull request."""
+    raise NotImplementedError

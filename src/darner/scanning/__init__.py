@@ -1,0 +1,1 @@
+"""Reads a diff for problems, and confirms each one."""

@@ -1,0 +1,1 @@
+"""Every read of the API as a tool for agents."""
