@@ -1,0 +1,43 @@
+"""The security sign-off without which no project fixes the findings of a review.
+
+Such a fix reads, and runs the tests of, code that nobody has merged yet.
+"""
+
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import Connection, delete, select
+
+from darner.projects.access import Caller, require_operator
+from darner.store.database import upsert
+from darner.store.tables.projects import instance_settings
+
+_NAME = "review_fixes_sign_off"
+
+
+@dataclass(frozen=True)
+class SignOff:
+    by: str
+    at: float
+    note: str
+
+
+def sign_off_of(connection: Connection) -> SignOff | None:
+    saved = connection.scalar(select(instance_settings.c.value).filter_by(name=_NAME))
+    return SignOff(**saved) if saved else None
+
+
+def record_sign_off(connection: Connection, caller: Caller, note: str, now: float) -> SignOff:
+    """Replaces an earlier one."""
+    require_operator(caller)
+    signed = SignOff(caller.name, now, note)
+    row = upsert(connection, instance_settings).values(name=_NAME, value=asdict(signed))
+    connection.execute(
+        row.on_conflict_do_update(index_elements=["name"], set_={"value": asdict(signed)})
+    )
+    return signed
+
+
+def withdraw_sign_off(connection: Connection, caller: Caller, now: float) -> None:
+    """Projects keep their settings, and start no review fix until there is a new sign-off."""
+    require_operator(caller)
+    connection.execute(delete(instance_settings).filter_by(name=_NAME))
