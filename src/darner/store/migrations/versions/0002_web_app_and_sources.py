@@ -9,6 +9,28 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.create_table(
+        "audit_entries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=True),
+        sa.Column("project_name", sa.Text(), nullable=True),
+        sa.Column("actor_kind", sa.Text(), nullable=False),
+        sa.Column("actor_name", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.String(length=36), nullable=True),
+        sa.Column("token_id", sa.String(length=36), nullable=True),
+        sa.Column("token_name", sa.Text(), nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=True),
+        sa.Column("target_id", sa.Text(), nullable=True),
+        sa.Column("before", sa.Text(), nullable=True),
+        sa.Column("after", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("audit_entries_pk")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("audit_entries_project_id_id_ix"), "audit_entries", ["project_id", "id"], unique=False
+    )
+    op.create_table(
         "credentials",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("project_id", sa.String(length=36), nullable=True),
