@@ -41,6 +41,8 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """`requested` marks something new that a reporter asked for in their own words."""
+
     title: str
     summary: str
     root_cause: str
@@ -48,6 +50,7 @@ class Diagnosis:
     confidence: Confidence
     category: Category
     fixable: bool = True
+    requested: bool = False
 
 
 @dataclass(frozen=True)

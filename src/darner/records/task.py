@@ -6,6 +6,8 @@ from typing import Literal
 from darner.records.event import MappedError
 from darner.records.patch import Patch
 
+Kind = Literal["error", "build", "text", "finding", "report"]
+
 
 @dataclass(frozen=True)
 class ParentFix:
@@ -17,15 +19,55 @@ class ParentFix:
 
 
 @dataclass(frozen=True)
+class Place:
+    """`path` is from the repository's root."""
+
+    path: str
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class FailedBuild:
+    """`log` is the part around the first error. `changes` are those since the last good build.
+
+    The command is not here: it is the resource's `build`, and never comes from a log.
+    """
+
+    log: str
+    changes: str = ""
+
+
+@dataclass(frozen=True)
 class Task:
-    """An error or a failed build has `error`; a request or a finding has `text`.
+    """An error has `error` if the repository holds its code. Every other task has `text`.
+
+    - `finding`: `text` is one finding or several, and `places` says where they are.
+    - `report`: `own_words` is what the reporter wrote, and `text` is the rest of the thread.
+      Only `own_words` can ask for something new.
+    - `build`: `text` says what failed, `places` where, and `build` has the rest.
 
     `earlier` and `feedback` ask for a revision of a patch that already exists.
     """
 
-    kind: Literal["error", "build", "text", "finding"]
+    kind: Kind
     error: MappedError | None = None
     text: str = ""
     earlier: Patch = field(default_factory=Patch)
     feedback: str = ""
     parent: ParentFix | None = None
+    places: tuple[Place, ...] = ()
+    own_words: str = ""
+    build: FailedBuild | None = None
+
+    @property
+    def path(self) -> str | None:
+        """The file most to blame, which chooses the resource."""
+        if self.error:
+            return self.error.culprit.path
+        return self.places[0].path if self.places else None
+
+    @property
+    def all_text(self) -> str:
+        """Everything that came from outside the repository, for a task with no `error`."""
+        parts = self.own_words, self.text, self.build.log if self.build else ""
+        return "\n\n".join(filter(None, parts))
