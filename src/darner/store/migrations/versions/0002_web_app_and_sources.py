@@ -31,6 +31,12 @@ def upgrade() -> None:
         op.f("audit_entries_project_id_id_ix"), "audit_entries", ["project_id", "id"], unique=False
     )
     op.create_table(
+        "milestone_readers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("milestone_readers_pk")),
+    )
+    op.create_table(
         "credentials",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("project_id", sa.String(length=36), nullable=True),
@@ -42,4 +48,29 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("name", name=op.f("credentials_pk")),
+    )
+    op.create_table(
+        "milestones",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("run_id", sa.String(length=36), nullable=True),
+        sa.Column("issue_id", sa.String(length=36), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("codes", sa.Text(), nullable=True),
+        sa.Column("detail", sa.Text(), nullable=True),
+        sa.Column("position", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["issue_id"], ["issues.id"], name=op.f("milestones_issue_id_fk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("milestones_run_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("number", name=op.f("milestones_pk")),
+    )
+    op.create_index(
+        op.f("milestones_issue_id_number_ix"), "milestones", ["issue_id", "number"], unique=False
+    )
+    op.create_index(op.f("milestones_position_ix"), "milestones", ["position"], unique=False)
+    op.create_index(
+        op.f("milestones_run_id_number_ix"), "milestones", ["run_id", "number"], unique=False
     )
