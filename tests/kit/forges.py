@@ -129,6 +129,9 @@ class Scene(Protocol):
     def open_pull(self, branch: str, title: str, body: str = "", by: str = OWNER) -> int:
         """From a branch that was pushed, into main."""
 
+    def open_fork_pull(self, files: dict, title: str, by: str) -> int:
+        """From a commit in their new fork, which they must be able to read, into main."""
+
     def close(self, number: int) -> None:
         """An issue or a pull request."""
 

@@ -102,6 +102,14 @@ class GiteaScene:
         made = self.call("POST", "/pulls", by, head=branch, base="main", title=title, body=body)
         return made["number"]
 
+    def open_fork_pull(self, files, title, by):
+        fork = self.call("POST", "/forks", by, name=self.full_name.partition("/")[2])["full_name"]
+        blobs = self._blobs("main")
+        changes = [_change(path, content, blobs.get(path)) for path, content in files.items()]
+        where = {"branch": "main", "new_branch": "offer"}
+        self.site.call("POST", f"/repos/{fork}/contents", by, files=changes, **where)
+        return self.open_pull(f"{by}:offer", title, by=by)
+
     def close(self, number):
         self.call("PATCH", f"/issues/{number}", state="closed")
 

@@ -127,9 +127,14 @@ class Forge(Protocol):
         """Leave exactly one comment of darner's on this topic, with this text."""
 
     def ensure_review(
-        self, number: int, commit: str, text: str, comments: Sequence[LineComment] = ()
+        self,
+        number: int,
+        commit: str,
+        text: str,
+        comments: Sequence[LineComment] = (),
+        topic: str = "review",
     ) -> None:
-        """Leave one review of this commit, which neither approves nor asks for changes.
+        """Leave one review of this commit on this topic, which neither approves nor asks for changes.
 
         If the forge refuses the line comments, the review goes without them.
         """

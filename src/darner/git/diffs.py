@@ -1,6 +1,7 @@
 """Patches to and from unified diffs."""
 
 import os
+import re
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -88,6 +89,17 @@ def paths_between(repository: Repository, old: str, new: str) -> list[str]:
     """Each is a tree's id or a commit's."""
     compare = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
     return os.fsdecode(git(repository.folder, *compare)).split("\0")[:-1]
+
+
+def lines_shown(repository: Repository, old: str, new: str, path: str) -> set[int]:
+    """The lines of the new file that a forge's diff shows, and so takes a comment on."""
+    compare = ("--literal-pathspecs", "diff-tree", "-r", "--find-renames", old, new)
+    renames = git(repository.folder, *compare, "-z", "--name-status", "--diff-filter=R")
+    names = os.fsdecode(renames).split("\0")
+    former = dict(zip(names[2::3], names[1::3], strict=True)).get(path, path)
+    diff = git(repository.folder, *compare, "--unified=3", "--", former, path)
+    hunks = re.findall(rb"(?m)^@@ \S+ \+(\d+)(?:,(\d+))? @@", diff)
+    return {int(start) + step for start, count in hunks for step in range(int(count or 1))}
 
 
 def patch_between(repository: Repository, old: Tree, new: Tree, max_files: int) -> Patch | None:

@@ -8,10 +8,12 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import Connection, delete, select
 
 from darner.projects.access import Caller, require_operator
+from darner.projects.audit import audit
 from darner.store.database import upsert
 from darner.store.tables.projects import instance_settings
 
 _NAME = "review_fixes_sign_off"
+_TARGET = "review fixes"
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,12 @@ def record_sign_off(connection: Connection, caller: Caller, note: str, now: floa
     connection.execute(
         row.on_conflict_do_update(index_elements=["name"], set_={"value": asdict(signed)})
     )
+    audit(connection, caller, "sign_off.record", now, target=_TARGET, after={"note": note})
     return signed
 
 
 def withdraw_sign_off(connection: Connection, caller: Caller, now: float) -> None:
     """Projects keep their settings, and start no review fix until there is a new sign-off."""
     require_operator(caller)
-    connection.execute(delete(instance_settings).filter_by(name=_NAME))
+    if connection.execute(delete(instance_settings).filter_by(name=_NAME)).rowcount:
+        audit(connection, caller, "sign_off.withdraw", now, target=_TARGET)

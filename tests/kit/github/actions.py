@@ -1,7 +1,17 @@
 """What can be done to a repository, by a test or through the API, and the webhooks that follow."""
 
 from tests.kit.github import views
-from tests.kit.github.state import Event, Issue, Label, LineComment, Pull, Review, Status, Writing
+from tests.kit.github.state import (
+    Event,
+    Issue,
+    Label,
+    LineComment,
+    Pull,
+    Repo,
+    Review,
+    Status,
+    Writing,
+)
 
 
 def push(hub, repo, by, branch, files, message):
@@ -46,6 +56,22 @@ def open_pull(hub, repo, by, title, body, head, base, draft=False):
         draft=draft,
     )
     _move_head(repo, pull, repo.branches[head])
+    return _open(hub, repo, pull)
+
+
+def open_fork_pull(hub, repo, by, title, files):
+    """As on GitHub, only the pull request's own ref holds the commit in this repository."""
+    repo.git.commit("offer", repo.branches["main"], files, title, by.login, hub.now())
+    ends = {"head": "offer", "head_commit": "", "base": "main"}
+    pull = Pull(
+        *(by, "", hub.now()),
+        **_heading(hub, repo, title),
+        **ends,
+        head_repo=Repo(by, repo.name, repo.git, repo.visibility),
+        base_commit=repo.branches["main"],
+    )
+    _move_head(repo, pull, repo.git.branches()["offer"])
+    repo.git.git("update-ref", "-d", "refs/heads/offer")
     return _open(hub, repo, pull)
 
 

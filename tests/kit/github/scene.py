@@ -73,6 +73,9 @@ class GitHubScene:
     def open_pull(self, branch, title, body="", by=OWNER):
         return self._do(actions.open_pull, by, title, body, branch, "main").number
 
+    def open_fork_pull(self, files, title, by):
+        return self._do(actions.open_fork_pull, by, title, files).number
+
     def close(self, number):
         self._do(actions.close, OWNER, self.repo.issues[number])
 

@@ -30,8 +30,6 @@ from darner.forges.records import (
 from darner.forges.repeatable import ensure, ensure_one_comment, has_marker, marked
 from darner.git.transport import Remote
 
-_REVIEW_TOPIC = "review"
-
 
 class GiteaForge:
     def __init__(self, connection: GiteaToken, full_name: str) -> None:
@@ -115,14 +113,19 @@ class GiteaForge:
         )
 
     def ensure_review(
-        self, number: int, commit: str, text: str, comments: Sequence[LineComment] = ()
+        self,
+        number: int,
+        commit: str,
+        text: str,
+        comments: Sequence[LineComment] = (),
+        topic: str = "review",
     ) -> None:
         try:
-            self._review(number, commit, text, comments)
+            self._review(number, commit, text, comments, topic)
         except (Rejected, ServerFault):
             if not comments:
                 raise
-            self._review(number, commit, text, ())
+            self._review(number, commit, text, (), topic)
 
     def issue(self, number: int, as_of: datetime | None = None) -> ForgeIssue | None:
         return read_issue(self._api, number, as_of, self._sightings)
@@ -170,12 +173,14 @@ class GiteaForge:
         path = f"pulls/{number}/requested_reviewers"
         ensure(asked, lambda: self._api.write("POST", path, object, **wanted))
 
-    def _review(self, number: int, commit: str, text: str, comments: Sequence[LineComment]) -> None:
+    def _review(
+        self, number: int, commit: str, text: str, comments: Sequence[LineComment], topic: str
+    ) -> None:
         path = f"pulls/{number}/reviews"
         review = {
             "event": "COMMENT",
             "commit_id": commit,
-            "body": marked(text, _REVIEW_TOPIC),
+            "body": marked(text, topic),
             "comments": [
                 {"path": c.path, "new_position": c.line, "body": c.text} for c in comments
             ],
@@ -191,6 +196,6 @@ class GiteaForge:
             return self._api.write("POST", path, object, **review)
 
         ensure(
-            lambda: any(r.commit_id == commit and has_marker(r.body, _REVIEW_TOPIC) for r in own()),
+            lambda: any(r.commit_id == commit and has_marker(r.body, topic) for r in own()),
             send,
         )

@@ -120,17 +120,22 @@ class GitHubForge:
         )
 
     def ensure_review(
-        self, number: int, commit: str, text: str, comments: Sequence[LineComment] = ()
+        self,
+        number: int,
+        commit: str,
+        text: str,
+        comments: Sequence[LineComment] = (),
+        topic: str = "review",
     ) -> None:
         # Without an event, the review would stay unsent.
-        review = {"commit_id": commit, "event": "COMMENT", "body": marked(text, "review")}
+        review = {"commit_id": commit, "event": "COMMENT", "body": marked(text, topic)}
         lines = [
             {"path": c.path, "line": c.line, "side": "RIGHT", "body": c.text} for c in comments
         ]
 
         def is_left() -> bool:
             reviews = pulls.reviews_of(self._api, number)
-            return any(r.commit_id == commit and self._is_own(r, "review") for r in reviews)
+            return any(r.commit_id == commit and self._is_own(r, topic) for r in reviews)
 
         def leave() -> object:
             path = f"/pulls/{number}/reviews"
@@ -141,7 +146,7 @@ class GitHubForge:
         except Rejected:
             if not comments:
                 raise
-            self.ensure_review(number, commit, text)
+            self.ensure_review(number, commit, text, topic=topic)
 
     def issue(self, number: int, as_of: datetime | None = None) -> ForgeIssue | None:
         return read_issue(self._api, number, as_of)
