@@ -50,6 +50,48 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("credentials_pk")),
     )
     op.create_table(
+        "scans",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("link_id", sa.String(length=36), nullable=False),
+        sa.Column("repository_id", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("waiting_reason", sa.Text(), nullable=True),
+        sa.Column("failure_code", sa.Text(), nullable=True),
+        sa.Column("failure_detail", sa.Text(), nullable=True),
+        sa.Column("base_sha", sa.Text(), nullable=True),
+        sa.Column("head_sha", sa.Text(), nullable=True),
+        sa.Column("roots", sa.Text(), nullable=False),
+        sa.Column("truncated", sa.Boolean(), nullable=False),
+        sa.Column("counts", sa.Text(), nullable=True),
+        sa.Column("requested_at", sa.Double(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=True),
+        sa.Column("completed_at", sa.Double(), nullable=True),
+        sa.Column("due_at", sa.Double(), nullable=True),
+        sa.Column("claims", sa.Integer(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("scans_project_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("scans_pk")),
+    )
+    op.create_index(op.f("scans_due_at_ix"), "scans", ["due_at"], unique=False)
+    op.create_index(
+        "scans_one_unfinished",
+        "scans",
+        ["project_id"],
+        unique=True,
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("scans_project_id_requested_at_id_ix"),
+        "scans",
+        ["project_id", "requested_at", "id"],
+        unique=False,
+    )
+    op.create_table(
         "milestones",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("run_id", sa.String(length=36), nullable=True),
@@ -74,3 +116,19 @@ def upgrade() -> None:
     op.create_index(
         op.f("milestones_run_id_number_ix"), "milestones", ["run_id", "number"], unique=False
     )
+    op.create_table(
+        "scan_deploys",
+        sa.Column("deployment_id", sa.String(length=36), nullable=False),
+        sa.Column("scan_id", sa.String(length=36), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["deployment_id"],
+            ["deployments.id"],
+            name=op.f("scan_deploys_deployment_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["scan_id"], ["scans.id"], name=op.f("scan_deploys_scan_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("deployment_id", name=op.f("scan_deploys_pk")),
+    )
+    op.create_index(op.f("scan_deploys_scan_id_ix"), "scan_deploys", ["scan_id"], unique=False)
