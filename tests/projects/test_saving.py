@@ -28,6 +28,14 @@ WIDER = [
     ({}, {"autonomy": "merge"}),
     ({"autonomy": "merge"}, {"enabled": True}),
     ({}, {"code_quality": {"enabled": True}}),
+    ({}, {"code_quality": {"min_severity": "nit"}}),
+    ({}, {"code_quality": {"findings_per_month": 21}}),
+    ({}, {"code_quality": {"max_open_pull_requests": 4}}),
+    ({}, {"code_quality": {"daily_cost_usd": 5.5}}),
+    ({"reviews": {"allow_command": False}}, {"reviews": {"allow_command": True}}),
+    ({}, {"reviews": {"daily_per_repository": 11}}),
+    ({}, {"review_fixes": {"enabled": True}}),
+    ({}, {"review_fixes": {"allow_commit": True}}),
 ]
 
 
@@ -102,14 +110,16 @@ def test_darner_works_only_in_the_repository_that_it_was_turned_on_for(shop):
 
 
 def test_what_is_granted_for_one_repository_ends_with_its_link(shop):
-    grants = {"allow_ungated_workflows": True}
+    grants = {"allow_ungated_workflows": True, "review_fixes": {"allow_commit": True}}
     with pytest.raises(Forbidden) as refusal:
         shop.save(**grants)
     assert refusal.value.code == "person_required"
     shop.connect("first")
     with pytest.raises(Refusal, match="through a forge"):
         shop.save(autonomy="merge")
-    shop.save(**grants)
+    with pytest.raises(Refusal, match="sign-off"):
+        shop.save(review_fixes={"enabled": True})
+    shop.save(**(grants := grants | {"code_quality": {"enabled": True}}))
     change_project(shop.instance, shop, settings=(grants := grants | {"autonomy": "merge"}))
     shop.connect("first")
     assert shop.read(settings_of) == Settings(**grants)

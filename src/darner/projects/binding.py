@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 from darner.forges.addresses import parse_address
 from darner.projects.links import Link, link_of
 from darner.projects.merging import wake_merges
-from darner.projects.settings import Settings, settings_of
+from darner.projects.settings import ReviewFixes, Settings, settings_of
 from darner.records.codes import Code
 from darner.records.statuses import Autonomy
 from darner.store.tables.projects import projects
@@ -94,7 +94,13 @@ def after_relinking(connection: Connection, project_id: str, linked: str | None)
     """The project now points at another repository, or at none. Pointing back restores nothing."""
     settings, own = settings_of(connection, project_id), update(projects).filter_by(id=project_id)
     autonomy = Autonomy.OPEN_PR if settings.autonomy is Autonomy.MERGE else settings.autonomy
-    distrust = {"allow_ungated_workflows": False, "trusted_jobs": (), "trusted_ci": ()}
+    distrust = {
+        "allow_ungated_workflows": False,
+        "trusted_jobs": (),
+        "trusted_ci": (),
+        "code_quality": settings.code_quality.model_copy(update={"enabled": False}),
+        "review_fixes": ReviewFixes(),
+    }
     kept = settings.model_copy(update={"autonomy": autonomy, **distrust})
     connection.execute(own.values(settings=kept.model_dump(mode="json")))
     wake_merges(connection, project_id)

@@ -13,9 +13,12 @@ from darner.projects.configuration import Configuration
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.model import model_named
+from darner.projects.sign_off import sign_off_of
 from darner.records.problem import Problem
 from darner.sandbox.choice import open_sandbox
 from darner.store.tables.sentry import sentry_connections
+
+_LINK_A_FORGE = "Run `darner forge add`, and then `darner git connect`."
 
 
 @dataclass(frozen=True)
@@ -34,23 +37,15 @@ class Capability:
         return self.status == "available"
 
 
-CODE_QUALITY = Capability(
-    "darner.code_quality",
-    "unavailable",
-    "This version of darner has no Code Quality scans.",
-    "feature_unavailable",
-    "Leave code_quality off.",
-)
-
-
 def capabilities_of(instance: Instance, project_id: str) -> list[Capability]:
     with instance.database.read() as connection:
         link, sentry = link_of(connection, project_id), _sentry(connection, project_id)
-        model = model_capability(connection)
+        model, fixes = model_capability(connection), review_fixes(connection, link)
     return [
         Capability("darner", "available", "Takes in errors, diagnoses them and proves fixes."),
         merging(link),
-        CODE_QUALITY,
+        code_quality(link),
+        fixes,
         model,
         _sandbox(instance.configuration),
         _repository(link),
@@ -64,12 +59,34 @@ def merging(link: Link | None) -> Capability:
     if link and link.forge_account_id and link.repository_id:
         return Capability("darner.merge", "available", "Merges proven fixes once you turn it on.")
     message = "darner merges only in a repository that is linked through a forge."
-    remedy = "Run `darner forge add`, and then `darner git connect`."
-    return Capability("darner.merge", "unavailable", message, "feature_unavailable", remedy)
+    return _unavailable("darner.merge", message, _LINK_A_FORGE)
+
+
+def code_quality(link: Link | None) -> Capability:
+    name = "darner.code_quality"
+    if link is None:
+        message = "Code Quality needs a repository to read."
+        return _unavailable(name, message, "Run `darner git connect`.")
+    return Capability(name, "available", "Scans what each deploy changes once you turn it on.")
+
+
+def review_fixes(connection: Connection, link: Link | None) -> Capability:
+    name = "darner.review_fixes"
+    if not sign_off_of(connection):
+        message = "Fixes for review findings need a security sign-off, and none is recorded."
+        return _unavailable(name, message, "The instance's owner records it in Settings.")
+    if not (link and link.forge_account_id):
+        message = "darner fixes review findings only in a repository linked through a forge."
+        return _unavailable(name, message, _LINK_A_FORGE)
+    return Capability(name, "available", "Fixes the findings of a review once you turn it on.")
 
 
 def has_sandbox(instance: Instance) -> bool:
     return _sandbox(instance.configuration).available
+
+
+def _unavailable(name: str, message: str, remedy: str) -> Capability:
+    return Capability(name, "unavailable", message, "feature_unavailable", remedy)
 
 
 def _missing(name: str, message: str, remedy: str) -> Capability:

@@ -45,7 +45,7 @@ def check_push_access(
         if not trusts_repository(before, after := changed(before, change)):
             return None
         authorise(connection, caller, project_id, Right.AUTHORISE)
-        _check(before, after, link := link_of(connection, project_id))
+        _check(connection, before, after, link := link_of(connection, project_id))
     return require_can_push(instance, caller, project_id) if link else None
 
 
@@ -65,7 +65,7 @@ def save_settings(
     before, link = settings_of(connection, project_id), link_of(connection, project_id)
     after = changed(before, change)
     authorise(connection, caller, project_id, _right_for(caller, change, before, after))
-    _check(before, after, link)
+    _check(connection, before, after, link)
     if trusts_repository(before, after) and not link:
         raise Forbidden(
             "That setting holds for one repository, and the project has none.",
@@ -104,7 +104,7 @@ def _right_for(
     return Right.AUTHORISE if widens(before, after) else Right.CONFIGURE
 
 
-def _check(before: Settings, after: Settings, link: Link | None) -> None:
+def _check(connection: Connection, before: Settings, after: Settings, link: Link | None) -> None:
     rules = after.patch_policy
     for globs in (after.merge_policy.human_review_paths, rules.allowed_paths, rules.denied_paths):
         check_globs(globs)
@@ -113,7 +113,9 @@ def _check(before: Settings, after: Settings, link: Link | None) -> None:
     if link and after.autonomy is Autonomy.MERGE and before.autonomy is not Autonomy.MERGE:
         _require(capabilities.merging(link))
     if after.code_quality.enabled > before.code_quality.enabled:
-        _require(capabilities.CODE_QUALITY)
+        _require(capabilities.code_quality(link))
+    if after.review_fixes.enabled > before.review_fixes.enabled:
+        _require(capabilities.review_fixes(connection, link))
 
 
 def _require(feature: capabilities.Capability) -> None:

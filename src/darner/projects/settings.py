@@ -10,6 +10,7 @@ from darner.policy.globs import MAX_GLOB_CHARACTERS, MAX_GLOBS
 from darner.projects.fields import Environment, Sha256
 from darner.records.holds import DEFAULT_MAX_FILES, DEFAULT_MAX_LINES
 from darner.records.merging import WEEKDAYS, Schedule, Weekday, Window
+from darner.records.review import Severity
 from darner.records.statuses import Autonomy, Publication
 from darner.store.tables.projects import projects
 
@@ -70,6 +71,24 @@ class SandboxPolicy(Section):
 
 class CodeQuality(Section):
     enabled: StrictBool = False
+    min_severity: Severity = Severity.MINOR
+    findings_per_month: int = Field(default=20, ge=0, le=1000, strict=True)
+    max_open_pull_requests: int = Field(default=3, ge=1, le=100, strict=True)
+    daily_cost_usd: float = Field(default=5.0, ge=0, le=10_000, strict=True)
+
+
+class Reviews(Section):
+    """How a maintainer asks for a review of a pull request. The limit counts any 24 hours."""
+
+    allow_command: StrictBool = True
+    daily_per_repository: int = Field(default=10, ge=0, le=200, strict=True)
+
+
+class ReviewFixes(Section):
+    """Such a fix is a stacked pull request, or with `allow_commit`, may be a commit."""
+
+    enabled: StrictBool = False
+    allow_commit: StrictBool = False
 
 
 class FixRequests(Section):
@@ -93,6 +112,8 @@ class Settings(Section):
     code_quality: CodeQuality = CodeQuality()
     patch_policy: PatchPolicy = PatchPolicy()
     fix_requests: FixRequests = FixRequests()
+    reviews: Reviews = Reviews()
+    review_fixes: ReviewFixes = ReviewFixes()
     sandbox: SandboxPolicy = SandboxPolicy()
     publication: Publication = Publication.AUTOMATIC
     approval_days: int = Field(default=7, ge=1, le=90, strict=True)

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from darner.projects.settings import FixRequests, MergeSchedule, Settings
+from darner.projects.settings import CodeQuality, FixRequests, MergeSchedule, Settings
+from darner.records.review import Severity
 from darner.records.statuses import Autonomy, Publication
 
 
@@ -20,6 +21,8 @@ def trusts_repository(before: Settings, after: Settings) -> bool:
         or _adds(before.trusted_jobs, after.trusted_jobs)
         or _adds(before.trusted_ci, after.trusted_ci)
         or after.code_quality.enabled > before.code_quality.enabled
+        or after.review_fixes.enabled > before.review_fixes.enabled
+        or after.review_fixes.allow_commit > before.review_fixes.allow_commit
     )
 
 
@@ -31,6 +34,9 @@ def widens(before: Settings, after: Settings) -> bool:
         or _loosens_patches(before, after)
         or _opens_hours(before.merge_schedule, after.merge_schedule)
         or _takes_more_requests(before.fix_requests, after.fix_requests)
+        or _scans_more(before.code_quality, after.code_quality)
+        or after.reviews.allow_command > before.reviews.allow_command
+        or after.reviews.daily_per_repository > before.reviews.daily_per_repository
         or [*Publication].index(after.publication) > [*Publication].index(before.publication)
         or after.max_open_pull_requests > before.max_open_pull_requests
         or after.sandbox.network > before.sandbox.network
@@ -63,6 +69,15 @@ def _takes_more_requests(old: FixRequests, new: FixRequests) -> bool:
         or _adds(old.trigger_labels, new.trigger_labels)
         or new.daily_per_repository > old.daily_per_repository
         or new.daily_per_issue > old.daily_per_issue
+    )
+
+
+def _scans_more(old: CodeQuality, new: CodeQuality) -> bool:
+    return (
+        [*Severity].index(new.min_severity) < [*Severity].index(old.min_severity)
+        or new.findings_per_month > old.findings_per_month
+        or new.max_open_pull_requests > old.max_open_pull_requests
+        or new.daily_cost_usd > old.daily_cost_usd
     )
 
 

@@ -56,6 +56,10 @@ def signed(instance, project, who):
         ("owner", {"merge_schedule": {"frozen_until": "2030-01-01T00:00"}}, 400, None),
         ("owner's script", {"merge_schedule": {"windows": [MONDAY], "frozen": True}}, 200, None),
         ("owner", {"code_quality": {"enabled": True}}, 400, "feature_unavailable"),
+        ("owner", {"code_quality": {"daily_cost_usd": float("nan")}}, 400, None),
+        ("owner", {"code_quality": {"daily_cost_usd": 9}}, 200, None),
+        ("owner's script", {"code_quality": {"daily_cost_usd": 9}}, 403, "person_required"),
+        ("owner", {"review_fixes": {"enabled": True}}, 400, "feature_unavailable"),
         ("owner", {"allow_ungated_workflows": True}, 403, "person_required"),
         ("owner", {"sandbox": {"hosts": ["index.internal:8443"]}}, 200, None),
         ("owner", {"merge_policy": {"human_review_paths": ["db/**"]}}, 200, None),
@@ -93,7 +97,15 @@ def test_the_defaults_are_off_and_say_who_can_change_them(server, shop, who, can
         "enabled": False,
         "autonomy": "open_pr",
         "merge_policy": {"human_review_paths": []},
-        "code_quality": {"enabled": False},
+        "code_quality": {
+            "enabled": False,
+            "min_severity": "minor",
+            "findings_per_month": 20,
+            "max_open_pull_requests": 3,
+            "daily_cost_usd": 5,
+        },
+        "reviews": {"allow_command": True, "daily_per_repository": 10},
+        "review_fixes": {"enabled": False, "allow_commit": False},
         "allow_ungated_workflows": False,
         "can_update": can,
         "repository": None,
@@ -109,7 +121,7 @@ def test_capabilities_give_a_remedy_for_each_missing_part_and_no_key(server, sho
 
     missing = {name: one for name, one in listed().items() if one["status"] != "available"}
     parts = {"model", "repository", "forge", "sentry"}
-    assert {*parts, "darner.merge", "darner.code_quality"} == set(missing)
+    assert {*parts, "darner.merge", "darner.code_quality", "darner.review_fixes"} == set(missing)
     assert all(one["remedy"] for one in missing.values())
     monkeypatch.setenv("DARNER_MODEL_URL", "http://127.0.0.1:9/v1")
     monkeypatch.setenv("DARNER_MODEL_KEY", "made-up-key-1")

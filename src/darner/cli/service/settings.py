@@ -7,27 +7,14 @@ import typer
 
 from darner.cli import options
 from darner.cli.output import print_json
-from darner.cli.service.asking import confirm, notice
-from darner.cli.service.switch import save, settings_to_change
+from darner.cli.service.asking import notice
+from darner.cli.service.switch import agree, save, settings_to_change
+from darner.records.consent import consents_for, features_for
 from darner.records.problem import Problem
+from darner.records.review import Severity
 from darner.records.statuses import Autonomy, Publication
 
 settings = typer.Typer(help="Show or change a project's settings.")
-
-_MERGE_WARNING = (
-    "With merge, darner's fixes run your CI with the secrets that your pull request workflows "
-    "get, and reach your production branch unread. That includes runs that start by themselves."
-)
-_UNGATED_WARNING = (
-    "The repository's workflows may then run darner's pull requests, or put their text in "
-    "commands, with its secrets and before anyone has reviewed them. darner writes those changes "
-    "from errors, which your users can influence. Allow it only if those workflows keep secrets "
-    "from untrusted code. It is safer to gate them on a label that a person adds."
-)
-_TRUST_WARNING = (
-    "What you trust may run darner's fixes, with whatever secrets it has, before anyone has "
-    "reviewed them."
-)
 
 
 class Answer(StrEnum):
@@ -117,6 +104,25 @@ def set_settings(
     fixes_per_issue: Annotated[
         int | None, typer.Option(metavar="N", help="Requested fixes of one issue in a day.")
     ] = None,
+    code_quality: Annotated[Answer | None, _choice("Scan what each deploy changes.")] = None,
+    min_severity: Annotated[Severity | None, _choice("Of Code Quality's findings.")] = None,
+    findings_per_month: Annotated[
+        int | None, typer.Option(metavar="N", help="That Code Quality records.")
+    ] = None,
+    code_quality_pull_requests: Annotated[
+        int | None, typer.Option(metavar="N", help="Code Quality waits at this many open.")
+    ] = None,
+    code_quality_daily_cost: Annotated[
+        float | None, typer.Option(metavar="USD", help="For its scans and runs.")
+    ] = None,
+    review_command: Annotated[Answer | None, _choice("Take `@darner review`.")] = None,
+    reviews_per_day: Annotated[
+        int | None, typer.Option(metavar="N", help="Reviews in the repository.")
+    ] = None,
+    review_fixes: Annotated[Answer | None, _choice("Fix a review's findings on request.")] = None,
+    review_fix_commits: Annotated[
+        Answer | None, _choice("Let such a fix be a commit on the reviewed branch.")
+    ] = None,
     project: options.Project = None,
     yes: options.Yes = False,
     json: options.Json = False,
@@ -158,22 +164,24 @@ def set_settings(
             daily_per_repository=fixes_per_day,
             daily_per_issue=fixes_per_issue,
         ),
+        code_quality=_given(
+            enabled=_truth(code_quality),
+            min_severity=min_severity,
+            findings_per_month=findings_per_month,
+            max_open_pull_requests=code_quality_pull_requests,
+            daily_cost_usd=code_quality_daily_cost,
+        ),
+        reviews=_given(allow_command=_truth(review_command), daily_per_repository=reviews_per_day),
+        review_fixes=_given(enabled=_truth(review_fixes), allow_commit=_truth(review_fix_commits)),
     )
     if not change:
         raise Problem("No setting is given.", "See `darner settings set --help`.")
     client = Client(project)
     current, capabilities = settings_to_change(client), read_capabilities(client)
-    if autonomy is Autonomy.MERGE and current["autonomy"] != autonomy:
-        _require(capabilities.get("darner.merge"))
-    if autonomy is Autonomy.MERGE:
-        notice(_MERGE_WARNING)
-        confirm("Let darner merge its fixes?", yes=yes)
-    if allow_ungated_workflows is Answer.TRUE:
-        notice(_UNGATED_WARNING)
-        confirm("Allow ungated workflows?", yes=yes)
-    if trusted_job or trusted_ci:
-        notice(_TRUST_WARNING)
-        confirm("Trust them?", yes=yes)
+    for feature in features_for(current, change):
+        _require(capabilities.get(feature))
+    for consent in consents_for(current, change):
+        agree(consent, yes=yes)
     saved = save(client, change, capabilities, json=json)
     if autonomy is Autonomy.MERGE:
         for one in read_obstacles(client, saved):

@@ -6,11 +6,7 @@ from darner.cli.output import say
 from darner.cli.service.client import Client, Refused
 from darner.cli.service.merge_lines import freeze_words, windows_words
 from darner.cli.tables import minute, print_fields
-
-WHAT_IT_DOES = (
-    "darner has a model diagnose this project's recurring errors from their events and source "
-    "code. It proves each fix with a test, and opens a pull request in the connected repository."
-)
+from darner.records.consent import WHAT_IT_DOES
 
 Json = dict[str, Any]
 
@@ -97,6 +93,9 @@ def print_settings(settings: Json, capabilities: dict[str, Json]) -> None:
             "Lock files": "may change" if rules["allow_lock_files"] else "may not change",
             "Network in set-up": network,
             "Fix requests": _requests(settings["fix_requests"]),
+            "Code Quality": _code_quality(settings["code_quality"]),
+            "Reviews": _reviews(settings["reviews"]),
+            "Review fixes": _review_fixes(settings["review_fixes"]),
             "Updated": minute(settings["updated_at"], "UTC"),
         }
     )
@@ -127,6 +126,24 @@ def _requests(rules: Json) -> str:
     ways = ["@darner fix"] * rules["allow_command"] + rules["trigger_labels"]
     limits = f"{rules['daily_per_repository']} a day, {rules['daily_per_issue']} for one issue"
     return f"{_listed(ways, 'in person only')}; {limits}"
+
+
+def _code_quality(rules: Json) -> str:
+    limits = (
+        f"{rules['min_severity']} and worse, {rules['findings_per_month']} findings a month, "
+        f"{rules['max_open_pull_requests']} open, ${rules['daily_cost_usd']:,.2f} a day"
+    )
+    return f"{'on' if rules['enabled'] else 'off'}; {limits}"
+
+
+def _reviews(rules: Json) -> str:
+    way = "@darner review" if rules["allow_command"] else "in person only"
+    return f"{way}; {rules['daily_per_repository']} a day"
+
+
+def _review_fixes(rules: Json) -> str:
+    ways = "stacked pull requests" + " or commits" * rules["allow_commit"]
+    return ways if rules["enabled"] else "off"
 
 
 def _ungated(settings: Json) -> str:

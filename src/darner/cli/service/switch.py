@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from darner.cli import options
 from darner.cli.output import print_json
 from darner.cli.service.asking import confirm, notice
+from darner.records.consent import Consent, enabling, runs_counted
 
 if TYPE_CHECKING:
     from darner.cli.service.client import Client
@@ -37,18 +38,16 @@ def enable(
 ) -> None:
     """Turn darner on for a project. It says what that sends and costs, and asks first."""
     from darner.cli.service.client import Client
-    from darner.cli.service.settings_lines import WHAT_IT_DOES, read_capabilities
+    from darner.cli.service.settings_lines import read_capabilities
 
     client = Client(project)
     settings, capabilities = settings_to_change(client), read_capabilities(client)
-    notice(WHAT_IT_DOES)
-    notice(_where_data_goes(capabilities.get("model")))
-    if not settings["enabled"]:
-        notice(_what_starts(client.read("/backlog"), in_person=client.get("/me")["in_person"]))
-    confirm("Turn darner on?", yes=yes)
+    backlog = None if settings["enabled"] else client.read("/backlog")
+    in_person = bool(backlog) and client.get("/me")["in_person"]
+    agree(enabling(capabilities.get("model"), backlog, in_person=in_person), yes=yes)
     saved = save(client, {"enabled": True}, capabilities, json=json)
     if started := len(saved["started_runs"]):
-        notice(f"\nQueued {_runs(started)}. See `darner list`.")
+        notice(f"\nQueued {runs_counted(started)}. See `darner list`.")
 
 
 def disable(project: options.Project = None, json: options.Json = False) -> None:
@@ -74,6 +73,12 @@ def settings_to_change(client: "Client") -> Any:
     return settings
 
 
+def agree(consent: Consent, *, yes: bool) -> None:
+    for warning in consent.warnings:
+        notice(warning)
+    confirm(consent.question, yes=yes)
+
+
 def save(
     client: "Client", change: dict[str, Any], capabilities: dict[str, Any], *, json: bool
 ) -> Any:
@@ -82,30 +87,3 @@ def save(
     saved = client.change("PATCH", "/settings", **change)
     print_json(saved) if json else print_settings(saved, capabilities)
     return saved
-
-
-def _where_data_goes(model: dict[str, Any] | None) -> str:
-    sent = "this project's errors, logs and source code"
-    if model and model["host"]:
-        return f"It sends {sent}, with secrets hidden, to the model {model['message']}."
-    unknown = f" {model['message']} {model['remedy']}" if model else ""
-    return f"It sends {sent} to whichever model the server is given.{unknown}"
-
-
-def _what_starts(backlog: dict[str, Any], *, in_person: bool) -> str:
-    from darner.cli.service.backlog import ceiling
-
-    now, later = backlog["starts_now"], backlog["when_seen_again"]["count"]
-    priced = backlog["priced"]
-    cost, daily = ceiling(now["at_most"], priced), ceiling(backlog["daily_limit"], priced)
-    if now["count"] and in_person:
-        said = f"It starts {_runs(now['count'])} now, for at most {cost}."
-    else:
-        said, later = "It starts no run now.", later + now["count"]
-    if later:
-        said += f" Earlier issues start {_runs(later)} if they are seen again."
-    return f"{said} All projects together spend at most {daily} a day."
-
-
-def _runs(count: int) -> str:
-    return f"{count:,} run{'s' * (count > 1)}"
