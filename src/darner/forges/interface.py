@@ -134,7 +134,7 @@ class Forge(Protocol):
         comments: Sequence[LineComment] = (),
         topic: str = "review",
     ) -> None:
-        """Leave one review of this commit on this topic, which neither approves nor asks for changes.
+        """Leave one review of this commit on this topic. It gives no verdict.
 
         If the forge refuses the line comments, the review goes without them.
         """

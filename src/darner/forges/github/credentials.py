@@ -51,7 +51,7 @@ class AppTokens:
         self._renew_at = 0.0
 
     def slug(self) -> str:
-        return self._as_app("GET", "/app").read(_App).slug
+        return self.as_app("GET", "/app").read(_App).slug
 
     def installation(self) -> Installation:
         return self._installation or self.look_again()
@@ -60,7 +60,7 @@ class AppTokens:
         """Reads the installation anew. If it changed, the next token is a new one."""
         path = "/".join(map(segment, self._full_name.split("/")))
         with self._lock:
-            found = self._as_app("GET", f"/repos/{path}/installation").read(Installation)
+            found = self.as_app("GET", f"/repos/{path}/installation").read(Installation)
             if found != self._installation:
                 self._installation = found
                 self.forget_token()
@@ -73,12 +73,12 @@ class AppTokens:
             "repositories": [self._full_name.partition("/")[2]],
             "permissions": narrowed(installation.permissions),
         }
-        answer = self._as_app("POST", f"/app/installations/{installation.id}/access_tokens", wanted)
+        answer = self.as_app("POST", f"/app/installations/{installation.id}/access_tokens", wanted)
         issued = answer.read(_Issued)
         life = issued.expires_at.timestamp() - answer.date.timestamp()
         self._token, self._renew_at = issued.token, time.time() + life - _RENEW_SECONDS_BEFORE
 
-    def _as_app(self, method: str, path: str, body: object = None) -> Answer:
+    def as_app(self, method: str, path: str, body: object = None) -> Answer:
         headers = {"Authorization": f"Bearer {self._signature()}"}
         answer = self.transport.send(method, self.transport.rest + path, body, headers)
         if is_out_of_sight(answer):

@@ -36,6 +36,9 @@ class CreatedApp:
     install_url: str
     # None when the App has no webhook.
     webhook_secret: str | None = field(repr=False)
+    # With these, people sign in through the App.
+    client_id: str
+    client_secret: str = field(repr=False)
 
 
 class _Conversion(msgspec.Struct):
@@ -44,6 +47,8 @@ class _Conversion(msgspec.Struct):
     html_url: str
     pem: str
     webhook_secret: str | None
+    client_id: str
+    client_secret: str
 
 
 def app_manifest(
@@ -89,7 +94,14 @@ def convert_code(server_url: str, code: str) -> CreatedApp:
         raise spent if answer.status == 404 else refusal(answer)
     app = answer.read(_Conversion)
     connection = GitHubApp(transport.url, str(app.id), app.pem)
-    return CreatedApp(connection, app.slug, f"{app.html_url}/installations/new", app.webhook_secret)
+    return CreatedApp(
+        connection,
+        app.slug,
+        f"{app.html_url}/installations/new",
+        app.webhook_secret,
+        app.client_id,
+        app.client_secret,
+    )
 
 
 def _is_loopback(url: str) -> bool:
