@@ -50,6 +50,50 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("credentials_pk")),
     )
     op.create_table(
+        "reviews",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("repository", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("head_sha", sa.Text(), nullable=False),
+        sa.Column("base_sha", sa.Text(), nullable=True),
+        sa.Column("pull", sa.Text(), nullable=False),
+        sa.Column("private", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("trigger", sa.Text(), nullable=False),
+        sa.Column("started_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("finished_at", sa.Double(), nullable=True),
+        sa.Column("next_at", sa.Double(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("files_read", sa.Integer(), nullable=True),
+        sa.Column("rejected", sa.Integer(), nullable=True),
+        sa.Column("truncated", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("reviews_project_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("reviews_pk")),
+    )
+    op.create_index(op.f("reviews_next_at_ix"), "reviews", ["next_at"], unique=False)
+    op.create_index(
+        "reviews_one_per_head",
+        "reviews",
+        ["repository", "number", "head_sha"],
+        unique=True,
+        sqlite_where=sa.text("status IN ('queued', 'scanning', 'publishing', 'published')"),
+        postgresql_where=sa.text("status IN ('queued', 'scanning', 'publishing', 'published')"),
+    )
+    op.create_index(
+        op.f("reviews_project_id_created_at_id_ix"),
+        "reviews",
+        ["project_id", "created_at", "id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("reviews_repository_number_ix"), "reviews", ["repository", "number"], unique=False
+    )
+    op.create_table(
         "scans",
         sa.Column("id", sa.String(length=36), nullable=False),
         sa.Column("project_id", sa.String(length=36), nullable=False),
@@ -92,6 +136,26 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "review_findings",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("review_id", sa.String(length=36), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("severity", sa.Text(), nullable=False),
+        sa.Column("finding", sa.Text(), nullable=False),
+        sa.Column("excerpt", sa.Text(), nullable=True),
+        sa.Column("published", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["review_id"],
+            ["reviews.id"],
+            name=op.f("review_findings_review_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("review_findings_pk")),
+    )
+    op.create_index(
+        op.f("review_findings_review_id_ix"), "review_findings", ["review_id"], unique=False
+    )
+    op.create_table(
         "milestones",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("run_id", sa.String(length=36), nullable=True),
@@ -116,6 +180,24 @@ def upgrade() -> None:
     op.create_index(
         op.f("milestones_run_id_number_ix"), "milestones", ["run_id", "number"], unique=False
     )
+    op.create_table(
+        "review_fixes",
+        sa.Column("run_id", sa.String(length=36), nullable=False),
+        sa.Column("review_id", sa.String(length=36), nullable=False),
+        sa.Column("delivery", sa.Text(), nullable=False),
+        sa.Column("finding_ids", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["review_id"],
+            ["reviews.id"],
+            name=op.f("review_fixes_review_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("review_fixes_run_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("review_fixes_pk")),
+    )
+    op.create_index(op.f("review_fixes_review_id_ix"), "review_fixes", ["review_id"], unique=False)
     op.create_table(
         "scan_deploys",
         sa.Column("deployment_id", sa.String(length=36), nullable=False),
