@@ -156,6 +156,32 @@ def upgrade() -> None:
         op.f("review_findings_review_id_ix"), "review_findings", ["review_id"], unique=False
     )
     op.create_table(
+        "told_issues",
+        sa.Column("issue_id", sa.String(length=36), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("told", sa.Text(), nullable=False),
+        sa.Column("severity", sa.Text(), nullable=True),
+        sa.Column("discloses", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["issue_id"], ["issues.id"], name=op.f("told_issues_issue_id_fk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("told_issues_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("issue_id", name=op.f("told_issues_pk")),
+    )
+    op.create_index(
+        op.f("told_issues_key_channel_project_id_ix"),
+        "told_issues",
+        ["key", "channel", "project_id"],
+        unique=True,
+    )
+    op.create_table(
         "milestones",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("run_id", sa.String(length=36), nullable=True),
