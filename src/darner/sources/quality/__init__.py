@@ -1,0 +1,1 @@
+"""Code Quality: scans what production deploys change, and makes issues of the findings."""
