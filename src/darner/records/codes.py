@@ -64,6 +64,17 @@ class FailureCode(Code):
         "darner is off for the project.",
         "Turn it on with `darner enable`.",
     )
+    CODE_QUALITY_DISABLED = (
+        "code_quality_disabled",
+        "Code Quality is off for the project.",
+        "Turn it on with `darner settings set --code-quality true`.",
+    )
+    SECURITY_FINDING = (
+        "security_finding",
+        "The finding has security impact, and a fix would disclose it on a repository that "
+        "is not known to be private.",
+        "Read the finding on the issue, and fix it yourself.",
+    )
     CANCELLED = ("cancelled", "A person cancelled the run.", "Start a new one if it is wanted.")
     ISSUE_CLOSED = (
         "issue_closed",
@@ -290,6 +301,31 @@ class SkipCode(Code):
         "revision_unproven",
         "The revision is not proven, and the fix that it would replace is.",
         "Apply the run's diff yourself, or ask again in other words.",
+    )
+    REVIEW_UNRESOLVED = (
+        "review_unresolved",
+        "The fix did not pass darner's review, and this kind of fix goes out only if it does.",
+        "Read the review, then finish the run's diff yourself.",
+    )
+    COMMIT_UNPROVEN = (
+        "commit_unproven",
+        "The fix is not proven, so darner does not commit it to someone's branch.",
+        "Ask for it as a stacked pull request, or apply the run's diff yourself.",
+    )
+    DUPLICATE_IN_REPOSITORY = (
+        "duplicate_in_repository",
+        "Another project on the repository has a pull request open for the same finding.",
+        "Review that one.",
+    )
+    SECURITY_FINDING = (
+        "security_finding",
+        FailureCode.SECURITY_FINDING.message,
+        FailureCode.SECURITY_FINDING.remedy,
+    )
+    HEAD_MOVED = (
+        "head_moved",
+        "The pull request's head has moved since the review.",
+        "Review it again, then ask for the fix.",
     )
     LINEAGE_CAP = (
         "lineage_cap",

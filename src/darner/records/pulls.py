@@ -91,3 +91,22 @@ class Standing:
     merged_by: Merger | None = None
     # Those of `commits`, `labels` and `reviews` that could not be read in full.
     partial: tuple[str, ...] = ()
+
+
+class Delivery(StrEnum):
+    """How a fix reaches the repository."""
+
+    PULL_REQUEST = "pull_request"
+    # A pull request into another's branch.
+    STACKED = "stacked"
+    COMMIT = "commit"
+
+
+@dataclass(frozen=True)
+class Target:
+    """Someone's pull request that a fix is for. It must still be open, and at `head`."""
+
+    number: int
+    branch: str
+    head: str
+    delivery: Delivery = Delivery.STACKED

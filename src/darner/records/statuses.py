@@ -108,6 +108,7 @@ class RunTrigger(StrEnum):
     PERSON = "person"
     COMMAND = "command"
     LABEL = "label"
+    MENTION = "mention"
     REVISION = "revision"
     FOLLOW_UP = "follow_up"
     REVERT = "revert"

@@ -1,22 +1,27 @@
 """Whether a run starts: one decision for events, people, the backlog and whoever asks why."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from darner.projects.binding import BlockerCode
 from darner.projects.settings import Settings
 from darner.records.codes import FailureCode, SkipCode
 from darner.records.lineage import SETTLING
 from darner.records.source import SourceCode
-from darner.records.statuses import IN_PROGRESS, IssueSource, IssueStatus, RunTrigger
+from darner.records.statuses import IN_PROGRESS, Channel, IssueStatus, RunTrigger
 from darner.records.times import HOUR, MINUTE
+from darner.records.ways import Mode, Start, Way, way_of
 from darner.runs.limits import limit_reached
 from darner.runs.reasons import NoRun, NoRunCode
 
 AUTOMATIC = (RunTrigger.EVENT, RunTrigger.BACKLOG, RunTrigger.FOLLOW_UP)
 OCCURRENCES_NEEDED = 2
 # Cancelled for one of these before it began, a run leaves the issue as if it had had none.
-WITHDRAWN = (FailureCode.DARNER_DISABLED, FailureCode.ISSUE_CLOSED)
+WITHDRAWN = (
+    FailureCode.DARNER_DISABLED,
+    FailureCode.CODE_QUALITY_DISABLED,
+    FailureCode.ISSUE_CLOSED,
+)
 # What the forge can end a run with before the model is asked, and a person can mend.
 _OBSTACLES = (
     SkipCode.ACCESS_LOST,
@@ -71,7 +76,7 @@ class IssueSnapshot:
     project_id: str
     resource_id: str
     environment: str
-    source: str
+    channel: str = Channel.SDK
     exception: bool
     public: bool
     status: str
@@ -83,11 +88,17 @@ class IssueSnapshot:
     consider_at: float | None = None
     runs: Sequence[PastRun] = ()
     readable_at: float | None = None
+    # A fix would show a security finding on a repository that is not private.
+    discloses: bool = False
+
+    @property
+    def way(self) -> Way:
+        return way_of(self.channel)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProjectSnapshot:
-    """`starts` are the last day's. `public_starts` are those of them that public errors caused."""
+    """`starts` are the last day's. Public errors and scanners' findings caused some of them."""
 
     settings: Settings
     enabled_at: float = 0
@@ -95,6 +106,7 @@ class ProjectSnapshot:
     lacks_access: bool = False
     starts: Sequence[float] = ()
     public_starts: Sequence[float] = ()
+    finding_starts: Sequence[float] = ()
 
 
 def decide(
@@ -102,38 +114,68 @@ def decide(
 ) -> NoRun | None:
     """None starts a run."""
     automatic = trigger in AUTOMATIC
-    public_starts = project.public_starts if automatic and issue.public else ()
     return (
         _ruled_out(project, issue)
         or (_unwanted(project, issue) if automatic else None)
         or _in_progress(issue, now)
         or (_not_due(project, issue, trigger, now) if automatic else None)
-        or limit_reached([run.created_at for run in issue.runs], project.starts, public_starts, now)
-        or (_AWAITING_RECURRENCE if trigger is RunTrigger.EVENT and not issue.consider_at else None)
+        or (_reported_before(issue) if trigger is RunTrigger.MENTION else None)
+        or _limited(project, issue, now, automatic=automatic)
+        or (_no_news(issue) if trigger is RunTrigger.EVENT else None)
     )
+
+
+def _limited(
+    project: ProjectSnapshot, issue: IssueSnapshot, now: float, *, automatic: bool
+) -> NoRun | None:
+    """An error asks again as it recurs. What is seen only once is put off until there is room."""
+    public = project.public_starts if automatic and issue.public else ()
+    findings = project.finding_starts if automatic and issue.way.in_background else ()
+    own = [run.created_at for run in issue.runs]
+    limit = limit_reached(own, project.starts, public, now, findings)
+    waits = automatic and issue.way.start is Start.SEEN_ONCE and issue.consider_at is not None
+    return limit and replace(limit, postponed=waits)
+
+
+def _reported_before(issue: IssueSnapshot) -> NoRun | None:
+    return NoRun(NoRunCode.ALREADY_RUN, run_id=issue.runs[-1].id) if issue.runs else None
+
+
+def _no_news(issue: IssueSnapshot) -> NoRun | None:
+    if issue.consider_at:
+        return None
+    return NoRun(NoRunCode.NOT_TAKEN_UP) if issue.way.in_background else _AWAITING_RECURRENCE
 
 
 def _ruled_out(project: ProjectSnapshot, issue: IssueSnapshot) -> NoRun | None:
     """Even for a person."""
-    if issue.source == IssueSource.BUILD:
-        return NoRun(NoRunCode.FAILED_BUILD)
     if issue.merged_into:
         return NoRun(NoRunCode.ISSUE_MERGED)
     if not project.settings.enabled:
         return NoRun(FailureCode.DARNER_DISABLED)
+    if issue.way.mode is Mode.CODE_QUALITY and not project.settings.code_quality.enabled:
+        return NoRun(FailureCode.CODE_QUALITY_DISABLED)
     return NoRun(project.blocker) if project.blocker else None
 
 
 def _unwanted(project: ProjectSnapshot, issue: IssueSnapshot) -> NoRun | None:
-    if issue.source == IssueSource.REPORT:
+    way = issue.way
+    if way.start is Start.REPORTED:
+        return _reported_before(issue) or NoRun(NoRunCode.NOT_TAKEN_UP)
+    if not way.is_automatic:
         return NoRun(NoRunCode.ON_REQUEST)
     if issue.status != IssueStatus.OPEN:
         return NoRun(NoRunCode.ISSUE_NOT_OPEN)
-    if not issue.exception:
+    if issue.discloses:
+        return NoRun(FailureCode.SECURITY_FINDING)
+    if way.in_background:
+        return None
+    if way.task == "error" and not issue.exception:
         return NoRun(NoRunCode.NOT_EXCEPTION)
     if issue.environment not in project.settings.environments:
         return NoRun(NoRunCode.OTHER_ENVIRONMENT)
-    return NoRun(NoRunCode.SEEN_ONCE) if issue.event_count < OCCURRENCES_NEEDED else None
+    is_early = way.start is Start.SEEN_TWICE and issue.event_count < OCCURRENCES_NEEDED
+    return NoRun(NoRunCode.SEEN_ONCE) if is_early else None
 
 
 def _in_progress(issue: IssueSnapshot, now: float) -> NoRun | None:

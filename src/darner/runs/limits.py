@@ -9,10 +9,16 @@ RUNS_PER_ISSUE = 5
 RUNS_PER_PROJECT = 200
 # Of the project's, so that whoever holds a browser key cannot use them all up.
 PUBLIC_RUNS_PER_PROJECT = 50
+# Nor can one large report from a scanner.
+FINDING_RUNS_PER_PROJECT = 50
 
 
 def limit_reached(
-    issue: Sequence[float], project: Sequence[float], public: Sequence[float], now: float
+    issue: Sequence[float],
+    project: Sequence[float],
+    public: Sequence[float],
+    now: float,
+    findings: Sequence[float] = (),
 ) -> NoRun | None:
     """Each holds the times of starts. Of several limits, the one that lasts longest is given."""
     reached = []
@@ -20,6 +26,7 @@ def limit_reached(
         (NoRunCode.ISSUE_LIMIT, issue, RUNS_PER_ISSUE),
         (NoRunCode.PROJECT_LIMIT, project, RUNS_PER_PROJECT),
         (NoRunCode.PUBLIC_LIMIT, public, PUBLIC_RUNS_PER_PROJECT),
+        (NoRunCode.FINDING_LIMIT, findings, FINDING_RUNS_PER_PROJECT),
     ):
         if len(starts) >= most and (frees_at := sorted(starts)[-most] + DAY) > now:
             reached.append(NoRun(code, frees_at))

@@ -7,11 +7,6 @@ from darner.records.codes import Code, FailureCode
 
 
 class NoRunCode(Code):
-    FAILED_BUILD = (
-        "feature_unavailable",
-        "darner does not run on failed builds yet.",
-        "Read the build's error in the issue.",
-    )
     ISSUE_MERGED = (
         "issue_merged",
         "The issue was merged into another.",
@@ -24,8 +19,13 @@ class NoRunCode(Code):
     )
     ON_REQUEST = (
         "on_request",
-        "The issue is a forge's, and a run starts only on a request that names it there.",
-        "Comment `@darner fix` on it, or give its URL to `darner runs start`.",
+        "The issue came from a forge, and a run starts only on a request that names it there.",
+        "Comment `@darner fix` on a forge's issue. For a review, use `darner findings fix`.",
+    )
+    NOT_TAKEN_UP = (
+        "not_taken_up",
+        "No run could start when the issue came in, and none starts later by itself.",
+        "Start one with `darner runs start`.",
     )
     NOT_EXCEPTION = (
         "not_exception",
@@ -96,6 +96,11 @@ class NoRunCode(Code):
         "project_run_limit_reached",
         "The project has started 200 runs in the last 24 hours.",
         "Try again later.",
+    )
+    FINDING_LIMIT = (
+        "finding_run_limit_reached",
+        "Scanners' findings have started 50 runs in the last 24 hours.",
+        "Wait, or start one with `darner runs start`.",
     )
     PUBLIC_LIMIT = (
         "public_run_limit_reached",

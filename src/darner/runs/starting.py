@@ -6,15 +6,17 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, case, insert, select, update
 
-from darner.issues.finding import issue_in
+from darner.issues.finding import find_issue, issue_in
+from darner.issues.told import Novelty, Recorded, told_of
 from darner.projects.access import Caller, Right, may
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
 from darner.projects.settings import Settings
 from darner.records.codes import FailureCode
 from darner.records.refusals import Conflict, Limited, NotFound, Refusal, RefusalCode
-from darner.records.statuses import Channel, RunStatus, RunTrigger
+from darner.records.statuses import RunStatus, RunTrigger
 from darner.records.times import HOUR, iso
+from darner.records.ways import Start, way_of
 from darner.runs.backlog import started_by_enabling
 from darner.runs.cancelling import cancel_runs
 from darner.runs.eligibility import IssueSnapshot, decide
@@ -35,6 +37,7 @@ _DUE = (
     .limit(_ISSUES_AT_ONCE)
 )
 _LIMITS = (NoRunCode.ISSUE_LIMIT, NoRunCode.PROJECT_LIMIT, NoRunCode.PUBLIC_LIMIT)
+_NOT_FROM_HERE = {Start.REQUESTED: NoRunCode.ON_REQUEST, Start.NEVER: NoRunCode.REVERT}
 
 
 def start_run(
@@ -53,6 +56,7 @@ def start_run(
     project = project_snapshot(connection, project_id, now)
     if no_run := decide(project, issue, trigger, now):
         return no_run
+    told = told_of(connection, issue_id)
     queued = queue_run(
         connection,
         now,
@@ -63,8 +67,26 @@ def start_run(
         started_by=started_by,
         autonomy=project.settings.autonomy,
         public=issue.public,
+        category=told.finding.category if told and told.finding else None,
     )
     return queued or NoRun(NoRunCode.RUN_IN_PROGRESS)
+
+
+def start_told(
+    connection: Connection, recorded: Recorded, now: float, started_by: str | None = None
+) -> str | NoRun:
+    """The run that a told issue calls for. Telling it again starts no second one.
+
+    A finding that meets a run limit starts by itself later, and its NoRun is `postponed`.
+    """
+    issue = find_issue(connection, recorded.issue_id)
+    way, own = way_of(issue.channel), update(issues).filter_by(id=issue.id)
+    if way.is_automatic and recorded.novelty is not Novelty.SILENCED:
+        connection.execute(own.values(consider_at=now))
+    started = start_run(connection, issue.project_id, issue.id, now, way.trigger, started_by)
+    again = started.retry_at if isinstance(started, NoRun) and started.postponed else None
+    connection.execute(own.values(consider_at=again))
+    return started
 
 
 def queue_run(connection: Connection, now: float, **columns: Any) -> str | None:
@@ -96,10 +118,8 @@ def start_for_person(
 ) -> str:
     """The run's id. Raises a Refusal when there is none."""
     issue = issue_in(connection, project_id, issue_id)
-    if issue.channel == Channel.FORGE:
-        raise Conflict.of(NoRunCode.ON_REQUEST)
-    if issue.channel == Channel.REVERT:
-        raise Conflict.of(NoRunCode.REVERT)
+    if code := _NOT_FROM_HERE.get(way_of(issue.channel).start):
+        raise Conflict.of(code)
     started = start_run(connection, project_id, issue.id, now, RunTrigger.PERSON, name)
     if isinstance(started, NoRun):
         raise _refusal(started, now)
@@ -114,7 +134,7 @@ def _refusal(no_run: NoRun, now: float) -> Refusal:
         )
     if no_run.run_id:
         return Conflict(message, f"Follow it with `darner show {no_run.run_id}`.", code)
-    return (Refusal if code is NoRunCode.FAILED_BUILD else Conflict)(message, no_run.remedy, code)
+    return Conflict(message, no_run.remedy, code)
 
 
 def why_no_run(connection: Connection, issue_id: str, now: float) -> NoRun | None:
