@@ -50,6 +50,32 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("credentials_pk")),
     )
     op.create_table(
+        "forge_clients",
+        sa.Column("account_id", sa.String(length=36), nullable=False),
+        sa.Column("client_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"],
+            ["forge_accounts.id"],
+            name=op.f("forge_clients_account_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("account_id", name=op.f("forge_clients_pk")),
+    )
+    op.create_table(
+        "forge_identities",
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("forge_id", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.String(length=36), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["person_id"],
+            ["people.id"],
+            name=op.f("forge_identities_person_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("url", "forge_id", name=op.f("forge_identities_pk")),
+        sa.UniqueConstraint("person_id", "url", name=op.f("forge_identities_person_id_url_uq")),
+    )
+    op.create_table(
         "reviews",
         sa.Column("id", sa.String(length=36), nullable=False),
         sa.Column("project_id", sa.String(length=36), nullable=False),
@@ -135,6 +161,23 @@ def upgrade() -> None:
         ["project_id", "requested_at", "id"],
         unique=False,
     )
+    op.create_table(
+        "forge_members",
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("person_id", sa.String(length=36), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("confirmed_at", sa.Double(), nullable=False),
+        sa.Column("check_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id", "person_id"],
+            ["members.project_id", "members.person_id"],
+            name=op.f("forge_members_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("project_id", "person_id", name=op.f("forge_members_pk")),
+    )
+    op.create_index(op.f("forge_members_check_at_ix"), "forge_members", ["check_at"], unique=False)
     op.create_table(
         "review_findings",
         sa.Column("id", sa.String(length=36), nullable=False),
