@@ -8,6 +8,7 @@ from darner.delivery.pulls import CI_DELAY, change_pull, hold_reasons, opened_of
 from darner.delivery.terms import terms_of
 from darner.delivery.visit import Visit
 from darner.forges.records import Check, Checks, CheckState
+from darner.issues.milestones import Mark, mark_run
 from darner.policy.merging.memory import with_ci
 from darner.projects.projects import lock_project
 from darner.publishing.ci import start_ci
@@ -25,6 +26,7 @@ _MAX_FAILURES_TOLD = 10
 _SETTLING = 5 * MINUTE
 _WAIT_FOR_ANY = 30 * MINUTE
 _WAIT_FOR_ALL = 6 * HOUR
+_MARKS = {CiState.PASSED: Mark.CI_PASSED, CiState.FAILED: Mark.CI_FAILED}
 _CHANGED = "The fix changed after CI was asked for. Read it, then comment `@darner ci` again."
 
 
@@ -72,6 +74,8 @@ def await_ci(visit: Visit) -> float | None:
         failures = own_failures(checks, visit.to.forge.checks(visit.read.base_commit))
     with visit.instance.database.write() as connection:
         change_pull(connection, visit.run_id, ci=state)
+        if kind := _MARKS.get(state):
+            mark_run(connection, visit.run_id, kind, now)
         if failures:
             told = failure_report(failures, visit.to.redactor)
             add_ask(connection, pull, Ask(_CI_FAILED, AskKind.REVISION, None, told), now)
@@ -116,7 +120,10 @@ def _start(visit: Visit, ask: Ask | None) -> None:
         if pull.merge_due_at is None:
             visit.change(ci=CiState.HELD)
     elif start.outcome is CiOutcome.HELD and not pull.merge_record:
-        visit.change(ci=CiState.HELD, hold_reasons=hold_reasons([*opened.holds, *start.holds]))
+        reasons, codes = hold_reasons([*opened.holds, *start.holds]), [h.code for h in start.holds]
+        with visit.instance.database.write() as connection:
+            change_pull(connection, visit.run_id, ci=CiState.HELD, hold_reasons=reasons)
+            mark_run(connection, visit.run_id, Mark.CI_HELD, visit.instance.now(), *codes)
     elif start.pull.commits != opened.commits:
         _record_start(visit, start.pull)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection, func, select
 
 from darner.delivery.merging_facts import as_it_stands
-from darner.delivery.merging_records import ci_columns, merge_columns, merge_of
+from darner.delivery.merging_records import ci_columns, mark_merge, merge_columns, merge_of
 from darner.delivery.pulls import change_pull, pull_of
 from darner.delivery.terms import destination_of, terms_of
 from darner.forges.interface import ForgeError
@@ -58,6 +58,7 @@ def follow_merge(instance: Instance, run_id: str, link: Link, to: Destination) -
             if not kept and _given(connection, run_id, link, now) != given:
                 raise _Overtaken
             change_pull(connection, run_id, **merge_columns(fix), **ci_columns(pull, fix))
+            mark_merge(connection, pull, fix, now)
             given = _given(connection, run_id, link, now)
         kept.append(fix)
 
@@ -79,12 +80,13 @@ def follow_merge(instance: Instance, run_id: str, link: Link, to: Destination) -
 
 def abandon_merge(connection: Connection, run_id: str, now: float) -> None:
     """The project no longer reaches the pull request's repository."""
-    if (fix := merge_of(pull_of(connection, run_id))) is None:
+    if not ((pull := pull_of(connection, run_id)) and (fix := merge_of(pull))):
         return
     if fix.ended_at is None:
         stop = MergeStop.REPOSITORY_CHANGED
         fix = replace(fix, status=MergeStatus.STOPPED, stop=stop, ended_at=now)
     change_pull(connection, run_id, **merge_columns(replace(fix, due_at=None)), prove_at=None)
+    mark_merge(connection, pull, fix, now)
 
 
 @contextmanager

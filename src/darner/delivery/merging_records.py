@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
+from darner.issues.milestones import Mark, mark_run
 from darner.records.merging import MergeRecord, Progress
 from darner.records.statuses import CiState, MergeStatus
 from darner.records.storing import from_document, to_document
@@ -25,6 +26,19 @@ def merge_columns(fix: MergeRecord) -> dict[str, Any]:
         "merge_status": fix.status,
         "hold_reasons": to_document(fix.holds) if fix.status is MergeStatus.HELD else [],
     }
+
+
+def mark_merge(connection: Connection, pull: _Pull, fix: MergeRecord, now: float) -> None:
+    """`pull` is the row from before `fix` was saved."""
+    if fix.status == pull.merge_status:
+        return
+    if fix.status is MergeStatus.HELD:
+        codes = dict.fromkeys(one.code for one in fix.holds)
+        mark_run(connection, pull.run_id, Mark.MERGE_HELD, now, *codes)
+    elif fix.status is MergeStatus.STOPPED and fix.stop:
+        mark_run(connection, pull.run_id, Mark.MERGE_STOPPED, now, fix.stop)
+    elif fix.merged_by_darner and pull.ci != CiState.PASSED:
+        mark_run(connection, pull.run_id, Mark.CI_PASSED, now)
 
 
 def ci_columns(pull: _Pull, fix: MergeRecord) -> dict[str, Any]:

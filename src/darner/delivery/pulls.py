@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, upd
 from darner.delivery.merging_records import NO_MERGE, merge_columns
 from darner.delivery.watching.watches import after_ending
 from darner.forges.records import PullRequest, PullState
+from darner.issues.milestones import Mark, mark_run, mark_status
 from darner.projects.projects import lock_project
 from darner.publishing.holds import hold, merged_holds
 from darner.publishing.outcomes import DraftReason, Opened
@@ -27,6 +28,12 @@ PullRow = Row[*tuple[Any, ...]]
 
 # Time for a labeller, or a person, to hold the fix before CI runs it.
 CI_DELAY = MINUTE
+
+_STATE_MARKS = {
+    PullState.OPEN: Mark.PULL_REOPENED,
+    PullState.CLOSED: Mark.PULL_CLOSED,
+    PullState.MERGED: Mark.PULL_MERGED,
+}
 
 
 def pull_of(connection: Connection, run_id: str) -> PullRow | None:
@@ -101,6 +108,8 @@ def record_revision(
         reported = func.coalesce(pull_requests.c.revision_id, run_id)
         change_pull(connection, pull_id, revision_id=reported, **_version(opened, now))
         wake(connection, pull_id, now)
+        for concerned in (pull_id, run_id):
+            mark_run(connection, concerned, Mark.PULL_REVISED, now)
         finish_run(connection, runs.c.id == run_id, RunStatus.COMPLETED, now)
         _settle(connection, run_id)
 
@@ -152,6 +161,8 @@ def finish_run(
     values = dict.fromkeys(blank) | {"status": status, "finished_at": now} | columns
     ids = list(connection.scalars(ended.values(values)))
     connection.execute(delete(run_steps).where(run_steps.c.run_id.in_(ids)))
+    for run_id in ids:
+        mark_status(connection, run_id, values, now)
     return ids
 
 
@@ -171,6 +182,8 @@ def _show_state(connection: Connection, pull: PullRow, state: PullState, now: fl
     status = RunStatus.PR_OPEN if state is PullState.OPEN else RunStatus.COMPLETED
     own = update(runs).filter_by(id=pull.run_id)
     connection.execute(own.values(status=status, pull_request_state=state))
+    if state != pull.state:
+        mark_run(connection, pull.run_id, _STATE_MARKS[state], now)
     if state not in (PullState.OPEN, pull.state):
         after_ending(connection, pull, state, now)
     if state is not PullState.OPEN and pull.revision_id:

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
+from darner.issues.milestones import mark_regressions
 from darner.issues.occurrences import Occurrence
 from darner.issues.tallies import Tally
+from darner.records.statuses import IssueStatus
 from darner.store.bulk import write_rows
 from darner.store.columns import new_id
 from darner.store.tables.events import events, issue_keys
@@ -83,6 +85,9 @@ def count(
         (_ADD_EVENT, rows),
     ):
         write_rows(connection, statement, values)
+    resolved = (one for one, old in before.items() if old["status"] == IssueStatus.RESOLVED)
+    back = (one for one in resolved if tallies[one].status == IssueStatus.OPEN)
+    mark_regressions(connection, back, now)
     return counted
 
 

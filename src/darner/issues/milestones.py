@@ -40,6 +40,7 @@ class Mark(Code):
     PULL_CLOSED = "pull_request_closed", "Pull request closed"
     PULL_REOPENED = "pull_request_reopened", "Pull request reopened"
     PULL_MERGED = "pull_request_merged", "Pull request merged"
+    CI_HELD = "ci_held", "CI held"
     CI_PASSED = "ci_passed", "CI passed"
     CI_FAILED = "ci_failed", "CI failed"
     FIX_LIVE = "fix_live", "Fix is live"

@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, update
 
 from darner.issues.finding import find_issue
+from darner.issues.milestones import Mark, mark_issue
 from darner.records.statuses import IssueStatus
 from darner.store.tables.issues import issues
 
@@ -16,4 +17,6 @@ def set_status(connection: Connection, issue_id: str, status: IssueStatus, now: 
     reopened_at = now if status is IssueStatus.OPEN else issue.reopened_at
     change = update(issues).values(status=status, resolved_at=resolved_at, reopened_at=reopened_at)
     connection.execute(change.where(issues.c.id == issue.id))
+    kind = Mark.REOPENED if status is IssueStatus.OPEN else Mark(status)
+    mark_issue(connection, issue.id, kind, now)
     return True

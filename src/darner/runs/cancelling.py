@@ -2,6 +2,7 @@
 
 from sqlalchemy import ColumnElement, Connection, and_, exists, select, update
 
+from darner.issues.milestones import Mark, mark_run
 from darner.projects.access import Caller, Right, authorise
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
@@ -75,4 +76,8 @@ def _cancel(
         activity=None,
         finished_at=now,
     )
-    return connection.execute(cancelled.where(runs.c.project_id == project_id, *which)).rowcount
+    own = cancelled.where(runs.c.project_id == project_id, *which)
+    run_ids = connection.scalars(own.returning(runs.c.id)).all()
+    for run_id in run_ids:
+        mark_run(connection, run_id, Mark.CANCELLED, now, code)
+    return len(run_ids)

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select, update
 
+from darner.issues.milestones import Mark, mark_run, mark_status
 from darner.projects.instance import Instance
 from darner.records.codes import FailureCode
 from darner.records.statuses import WORKING, RunStatus
@@ -62,6 +63,8 @@ class Claim:
             held = update(runs).where(_held(self.run.id, self.run.claims))
             if not connection.execute(held.values(claims=runs.c.claims, **columns)).rowcount:
                 raise Lost
+            if "status" in columns:
+                mark_status(connection, self.run.id, columns, self.instance.now())
             yield connection
 
     def note(self, **columns: Any) -> None:
@@ -85,6 +88,7 @@ def begin_attempt(instance: Instance, run_id: str, number: int) -> Claim:
         counted = update(runs).where(_held(run_id, number)).values(attempts=runs.c.attempts + 1)
         if (run := connection.execute(counted.returning(runs)).first()) is None:
             raise Lost
+        mark_run(connection, run_id, Mark.STARTED, instance.now())
     return Claim(instance, run)
 
 
@@ -92,7 +96,9 @@ def release(instance: Instance, run_id: str, number: int) -> None:
     """Queue a run again if its attempt ended without a word, as in an outage of the database."""
     with instance.database.write() as connection:
         held = update(runs).where(_held(run_id, number))
-        connection.execute(held.values(status=RunStatus.QUEUED, not_before=instance.now() + 5))
+        queued = held.values(status=RunStatus.QUEUED, not_before=instance.now() + 5)
+        if connection.execute(queued).rowcount:
+            mark_run(connection, run_id, Mark.WAITING, instance.now())
 
 
 def _held(run_id: str, number: int) -> ColumnElement[bool]:

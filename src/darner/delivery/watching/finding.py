@@ -15,6 +15,7 @@ from darner.delivery.watching.rules import (
 )
 from darner.delivery.watching.watches import change_watch, deployments_for, fix_of
 from darner.issues.finding import find_issue
+from darner.issues.milestones import Mark, mark_run
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.secrets import redactor_for
@@ -85,3 +86,4 @@ def _save(instance: Instance, fix: AnyRow, **columns: Any) -> None:
     with instance.database.write() as connection:
         if connection.execute(unchanged.values(columns)).rowcount and "found_at" in columns:
             count_pull(connection, fix.run_id, Kind.LIVE, columns["found_at"])
+            mark_run(connection, fix.run_id, Mark.FIX_LIVE, columns["found_at"])
