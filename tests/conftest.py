@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.kit.instances", "tests.kit.working"]
+pytest_plugins = ["tests.kit.instances", "tests.kit.working", "tests.kit.browser"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]

@@ -3,11 +3,12 @@
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
@@ -31,23 +32,32 @@ _MISSHAPEN = "It has the wrong length, or a character that is not allowed there"
 _TYPE_LABEL = re.compile(r"\[|^constrained-")
 
 
-class Refused(BaseModel):
+@dataclass(frozen=True)
+class Refused:
     code: str | None
     message: str
     remedy: str
 
 
-def answer_to(error: Exception) -> Response:
+def refusal_of(error: Exception) -> tuple[int, Refused]:
+    """With its status."""
     if isinstance(error, HTTPException):
-        return _answer(error.status_code, None, f"{error.detail}.", _SEE_SCHEMA, error.headers)
-    if isinstance(error, RequestValidationError):
-        return _answer(400, None, _complaint(error.errors()), _SEE_SCHEMA, None)
+        return error.status_code, Refused(None, f"{error.detail}.", _SEE_SCHEMA)
+    if isinstance(error, RequestValidationError | ValidationError):
+        return 400, Refused(None, _complaint(error.errors()), _SEE_SCHEMA)
     assert isinstance(error, Problem)
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
-    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    return status, Refused(getattr(error, "code", None), error.cause, error.remedy)
+
+
+def answer_to(error: Exception) -> Response:
+    status, refused = refusal_of(error)
+    headers = dict(getattr(error, "headers", None) or {})
+    if status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
     if (wait := getattr(error, "retry_after", None)) is not None:
         headers["Retry-After"] = str(max(1, math.ceil(wait)))
-    return _answer(status, getattr(error, "code", None), error.cause, error.remedy, headers)
+    return Response(json.dumps(asdict(refused)), status, headers, "application/json")
 
 
 def _complaint(errors: Sequence[Any]) -> str:
@@ -62,12 +72,5 @@ def _complaint(errors: Sequence[Any]) -> str:
 
 
 def _field(location: Sequence[Any]) -> str:
-    parts = [str(part)[:80] for part in location[1:] or location]
+    parts = [str(part)[:80] for part in location[1:] or location or ["input"]]
     return ".".join([parts[0], *(part for part in parts[1:] if not _TYPE_LABEL.search(part))])
-
-
-def _answer(
-    status: int, code: str | None, message: str, remedy: str, headers: Mapping[str, str] | None
-) -> Response:
-    body = json.dumps({"code": code, "message": message, "remedy": remedy})
-    return Response(body, status, headers, "application/json")

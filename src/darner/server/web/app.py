@@ -1,0 +1,51 @@
+"""The web app, put together."""
+
+from urllib.parse import urlencode
+
+from fastapi import Depends, FastAPI
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp
+
+from darner.projects.instance import Instance
+from darner.records.problem import Problem
+from darner.records.refusals import Unauthenticated, Unavailable
+from darner.server.modules import defined_in
+from darner.server.refusals import refusal_of
+from darner.server.web import assets, pages
+from darner.server.web.forgery import FIELD, check_form
+from darner.server.web.visit import guest_of, signed_in
+
+
+def create_web(instance: Instance) -> ASGIApp:
+    web = FastAPI(openapi_url=None, redirect_slashes=False, dependencies=[Depends(_own_form)])
+    entries = [entry for some in defined_in(pages, "ENTRIES") for entry in some]
+    web.state.instance, web.state.entries = instance, sorted(entries, key=lambda one: one.order)
+    for kind in (Problem, RequestValidationError, ValidationError, HTTPException):
+        web.add_exception_handler(kind, _refuse)
+    for router in (assets.router, *defined_in(pages, "router")):
+        web.include_router(router)
+    return web
+
+
+async def _own_form(request: Request) -> None:
+    if request.method not in ("GET", "HEAD"):
+        check_form(guest_of(request).jar, request.headers, (await request.form()).get(FIELD))
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    """A refused form goes back to its page with the reason. A refused page shows only that."""
+    status, refused = refusal_of(error)
+    visit = None if isinstance(error, Unavailable) else signed_in(request)
+    guest = visit or guest_of(request)
+    if isinstance(error, Unauthenticated) and not visit:
+        wanted = request.url.path + f"?{request.url.query}" * bool(request.url.query)
+        is_deep = request.method == "GET" and wanted != "/"
+        return guest.redirect("/login" + f"?{urlencode({'next': wanted})}" * is_deep)
+    remedy = refused.remedy if isinstance(error, Problem) else ""
+    if request.method == "POST" and "referer" in request.headers:
+        return guest.back(f"{refused.message} {remedy}", "bad")
+    return guest.page("refused.html", status, code=status, message=refused.message, remedy=remedy)
