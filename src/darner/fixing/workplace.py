@@ -11,6 +11,7 @@ from darner.policy.patch_verdict import PatchRules
 from darner.proof.workshop import Workshop
 from darner.records.resource import Resource
 from darner.records.statuses import RunStatus
+from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor
 
 
@@ -18,7 +19,7 @@ from darner.redaction.redactor import Redactor
 class Workplace:
     """`deployed` is a workshop on the commit that raised the error, when the base is newer.
 
-    `tell` hears of progress in words, and `enter` of each stage.
+    `tell` hears of progress in words, and `enter` of each stage. `tree_at` gives a commit's tree.
     """
 
     workshop: Workshop
@@ -33,3 +34,4 @@ class Workplace:
     seconds: float = 1800
     tell: Callable[[str], None] = lambda _: None
     enter: Callable[[RunStatus], None] = lambda _: None
+    tree_at: Callable[[str], Tree] | None = None
