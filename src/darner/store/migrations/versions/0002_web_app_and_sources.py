@@ -76,6 +76,18 @@ def upgrade() -> None:
         sa.UniqueConstraint("person_id", "url", name=op.f("forge_identities_person_id_url_uq")),
     )
     op.create_table(
+        "quality_starts",
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("since", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("quality_starts_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("quality_starts_pk")),
+    )
+    op.create_table(
         "reviews",
         sa.Column("id", sa.String(length=36), nullable=False),
         sa.Column("project_id", sa.String(length=36), nullable=False),
