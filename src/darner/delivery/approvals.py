@@ -4,7 +4,8 @@ from sqlalchemy import Connection, select, update
 
 from darner.delivery.handovers import note_progress, progress_of
 from darner.delivery.pulls import PullRow, finish_run
-from darner.delivery.requeueing import requeue, run_to_decide
+from darner.delivery.requeueing import audit_run, requeue, run_to_decide
+from darner.issues.milestones import Mark, mark_run
 from darner.projects.access import Caller, Right
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
@@ -32,6 +33,7 @@ def approve(instance: Instance, caller: Caller, run_id: str, diff_sha256: str) -
             raise Conflict.of(RefusalCode.RUN_CHANGED)
         requeue(connection, run, now, attempts=0)
         note_approval(connection, run_id, caller, diff_sha256, now)
+        audit_run(connection, caller, "run.approve", run, now, diff_sha256=diff_sha256)
 
 
 def reject(connection: Connection, caller: Caller, run_id: str, now: float) -> None:
@@ -43,6 +45,7 @@ def reject(connection: Connection, caller: Caller, run_id: str, now: float) -> N
     finish_run(connection, runs.c.id == run_id, RunStatus.COMPLETED, now, **declined)
     decision = {"approval": Approval.REJECTED, "decided_by": caller.name, "decided_at": now}
     note_progress(connection, run_id, jobs_read=None, held_workflows=None, **decision)
+    audit_run(connection, caller, "run.reject", run, now)
 
 
 def expire_approvals(instance: Instance) -> None:
@@ -67,6 +70,7 @@ def note_approval(
 ) -> None:
     decision = {"decided_by": caller.name, "decided_at": now, "diff_sha256": diff_sha256}
     note_progress(connection, run_id, approval=Approval.APPROVED, **decision)
+    mark_run(connection, run_id, Mark.APPROVED, now, by=caller.name)
 
 
 def is_whole(served: Json) -> bool:

@@ -8,6 +8,7 @@ from darner.delivery.pulls import PullRow, opened_of, pull_of
 from darner.delivery.requeueing import run_to_decide
 from darner.forges.records import PullState
 from darner.projects.access import Caller, Right
+from darner.projects.audit import audit
 from darner.projects.forge_logins import login_on, require_can_push
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
@@ -27,7 +28,17 @@ def ask_for_ci(instance: Instance, caller: Caller, run_id: str, commit: str | No
         if commit not in (None, opened_of(pull).commits[-1]):
             raise Conflict("The fix has a newer commit.", "Read it first.", RefusalCode.RUN_CHANGED)
         ask = Ask(new_id(), AskKind.CI, login_on(connection, caller, link) or "")
-        add_ask(connection, pull, ask, instance.now())
+        add_ask(connection, pull, ask, now := instance.now())
+        read = {"commit": opened_of(pull).commits[-1]}
+        audit(
+            connection,
+            caller,
+            "run.start_ci",
+            now,
+            project_id=pull.project_id,
+            target_id=run_id,
+            after=read,
+        )
 
 
 def _open_pull(connection: Connection, caller: Caller, run_id: str) -> tuple[PullRow, Link]:

@@ -8,7 +8,7 @@ from darner.delivery.approvals import is_held, is_whole, note_approval
 from darner.delivery.carrying import begun_handover
 from darner.delivery.handovers import note_progress, progress_of
 from darner.delivery.pulls import PullRow
-from darner.delivery.requeueing import requeue, require_bound, run_to_decide
+from darner.delivery.requeueing import audit_run, requeue, require_bound, run_to_decide
 from darner.delivery.terms import destination_of, terms_of
 from darner.forges import interface
 from darner.projects.access import Caller, Right
@@ -53,6 +53,8 @@ def open_held_fix(
             requeue(connection, run, instance.now(), attempts=run.attempts)
             note_approval(connection, run_id, caller, diff_sha256, instance.now())
             note_progress(connection, run_id, jobs_read=jobs_sha256)
+            read = {"diff_sha256": diff_sha256, "jobs_sha256": jobs_sha256}
+            audit_run(connection, caller, "run.open_held", run, instance.now(), **read)
         else:
             note_progress(connection, run_id, held_workflows=to_document(held))
     if not is_same:

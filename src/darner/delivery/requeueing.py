@@ -8,6 +8,7 @@ from darner.delivery.handovers import note_progress, progress_of
 from darner.delivery.pulls import PullRow, change_pull, pull_of
 from darner.forges.records import PullState
 from darner.projects.access import Caller, Right, authorise
+from darner.projects.audit import audit
 from darner.projects.binding import BlockerCode, blocker_of
 from darner.projects.links import Link, link_of
 from darner.projects.locations import locate
@@ -46,6 +47,22 @@ def publish_again(connection: Connection, caller: Caller, run_id: str, now: floa
     if pull_id:
         _resume_revision(connection, run, pull_id)
     requeue(connection, run, now, attempts=0)
+    audit_run(connection, caller, "run.publish", run, now)
+
+
+def audit_run(
+    connection: Connection, caller: Caller, action: str, run: PullRow, now: float, **read: str
+) -> None:
+    """`read` names the version of the fix that the decision was about."""
+    audit(
+        connection,
+        caller,
+        action,
+        now,
+        project_id=run.project_id,
+        target_id=run.id,
+        after=read or None,
+    )
 
 
 def requeue(connection: Connection, run: PullRow, now: float, *, attempts: int) -> None:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select, update
 
 from darner.forges.addresses import parse_address
+from darner.projects.audit import DARNER, audit
 from darner.projects.links import Link, link_of
 from darner.projects.merging import wake_merges
+from darner.projects.quality_starts import note_quality
 from darner.projects.settings import ReviewFixes, Settings, settings_of
 from darner.records.codes import Code
 from darner.records.statuses import Autonomy
@@ -83,14 +85,18 @@ def blocker(settings: Settings, enabled_for: str | None, linked: str | None) -> 
     return None
 
 
-def rebind(connection: Connection, project_id: str, by_address: str, by_forge: str) -> None:
+def rebind(
+    connection: Connection, project_id: str, by_address: str, by_forge: str, now: float
+) -> None:
     """The same repository is now known by its forge's id. darner stays on for it, and no more."""
     own = update(projects).filter_by(id=project_id, enabled_for=by_address)
     connection.execute(own.values(enabled_for=by_forge))
-    after_relinking(connection, project_id, by_forge)
+    after_relinking(connection, project_id, by_forge, now)
 
 
-def after_relinking(connection: Connection, project_id: str, linked: str | None) -> None:
+def after_relinking(
+    connection: Connection, project_id: str, linked: str | None, now: float
+) -> None:
     """The project now points at another repository, or at none. Pointing back restores nothing."""
     settings, own = settings_of(connection, project_id), update(projects).filter_by(id=project_id)
     autonomy = Autonomy.OPEN_PR if settings.autonomy is Autonomy.MERGE else settings.autonomy
@@ -104,5 +110,8 @@ def after_relinking(connection: Connection, project_id: str, linked: str | None)
     kept = settings.model_copy(update={"autonomy": autonomy, **distrust})
     connection.execute(own.values(settings=kept.model_dump(mode="json")))
     wake_merges(connection, project_id)
+    note_quality(connection, project_id, kept, now)
+    old, new = settings.model_dump(), kept.model_dump()
+    audit(connection, DARNER, "settings.reset", now, project_id=project_id, before=old, after=new)
     if settings.enabled:
         connection.execute(own.where(projects.c.enabled_for.is_(None)).values(enabled_for=linked))

@@ -4,6 +4,7 @@ from pydantic import Field, StrictBool
 from sqlalchemy import Connection, select
 
 from darner.projects.access import Caller, Right, require_operator
+from darner.projects.audit import audit
 from darner.projects.merging import wake_merges
 from darner.projects.settings import Section
 from darner.store.database import upsert
@@ -26,10 +27,13 @@ def controls_of(connection: Connection) -> Controls:
     return Controls.model_validate({row.name: row.value for row in connection.execute(saved)})
 
 
-def change_controls(connection: Connection, caller: Caller, change: Controls) -> Controls:
+def change_controls(
+    connection: Connection, caller: Caller, change: Controls, now: float
+) -> Controls:
     """Saves the fields that `change` was given. A script may pause; the rest takes a person."""
     given = change.model_dump(exclude_unset=True)
     require_operator(caller, Right.CONFIGURE if given == {"paused": True} else Right.AUTHORISE)
+    before = controls_of(connection).model_dump()
     for name, value in given.items():
         row = upsert(connection, instance_settings).values(name=name, value=value)
         connection.execute(
@@ -37,4 +41,8 @@ def change_controls(connection: Connection, caller: Caller, change: Controls) ->
         )
     if "paused" in given:
         wake_merges(connection)
+    if given.get("paused", before["paused"]) != before["paused"]:
+        audit(connection, caller, "instance.pause" if given["paused"] else "instance.resume", now)
+    budgets = before | change.model_dump(exclude_unset=True, exclude={"paused"})
+    audit(connection, caller, "budget.change", now, before=before, after=budgets)
     return controls_of(connection)

@@ -31,6 +31,11 @@ def add_key(
     return key
 
 
+def key_name(key: str) -> str:
+    """Enough to tell it from the others, and too little to send an event with."""
+    return key[:8]
+
+
 def keys_of(connection: Connection, project_id: str, public_url: str) -> list[IntakeKey]:
     """Those that work, oldest first."""
     number = connection.scalar(select(projects.c.number).filter_by(id=project_id))

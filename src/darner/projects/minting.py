@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, or_, select, true
 
 from darner.projects.access import Caller, Right, authorise, may, require_person
+from darner.projects.audit import audit
 from darner.projects.tokens import issue_token
 from darner.records.problem import Problem
 from darner.records.refusals import Forbidden
@@ -72,7 +73,27 @@ def mint_token(
         trusted_deploys=trusted_deploys,
         made_by=caller.token_id,
     )
-    return describe_token(connection, token_id), token
+    audit_token(
+        connection, caller, "token.create", made := describe_token(connection, token_id), now
+    )
+    return made, token
+
+
+def audit_token(
+    connection: Connection, caller: Caller, action: str, token: Token, now: float
+) -> None:
+    powers = {"read_only": token.read_only, "trusted_deploys": token.trusted_deploys}
+    audit(
+        connection,
+        caller,
+        action,
+        now,
+        project_id=token.project_id,
+        target=f"{token.name} of {token.person}" if token.person else token.name,
+        target_id=token.id,
+        after={"expires": iso(token.expires_at) if token.expires_at else "never"}
+        | {name: True for name, has in powers.items() if has},
+    )
 
 
 def describe_token(connection: Connection, token_id: str) -> Token:

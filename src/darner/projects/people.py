@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, select
 
 from darner.projects.access import Caller, Role
+from darner.projects.audit import audit
 from darner.projects.minting import Token
 from darner.projects.revoking import revoke_grants
 from darner.records.refusals import Conflict, NotFound
@@ -54,6 +55,18 @@ def add_member(
     """Also changes a member's role. The tokens are those that end with their ownership."""
     person_id = ensure_person(connection, name, now)
     _refuse_operator(connection, person_id)
+    earlier = _role_of(connection, project_id, person_id)
+    audit(
+        connection,
+        caller,
+        "member.change" if earlier else "member.add",
+        now,
+        project_id=project_id,
+        target=name,
+        target_id=person_id,
+        before={"role": earlier} if earlier else None,
+        after={"role": role},
+    )
     row = upsert(connection, members).values(project_id=project_id, person_id=person_id, role=role)
     connection.execute(
         row.on_conflict_do_update(index_elements=["project_id", "person_id"], set_={"role": role})
@@ -70,8 +83,19 @@ def remove_member(
     """Their tokens and links for this project alone go too, and so do those that are returned."""
     _refuse_operator(connection, person_id)
     theirs = {"project_id": project_id, "person_id": person_id}
-    if not connection.execute(delete(members).filter_by(**theirs)).rowcount:
+    if not (role := _role_of(connection, project_id, person_id)):
         raise NotFound("The project has no such member.", "See `darner member list`.")
+    connection.execute(delete(members).filter_by(**theirs))
+    audit(
+        connection,
+        caller,
+        "member.remove",
+        now,
+        project_id=project_id,
+        target=connection.scalar(select(people.c.name).filter_by(id=person_id)),
+        target_id=person_id,
+        before={"role": role},
+    )
     revoked = revoke_grants(connection, caller, project_id, person_id, now)
     for table in (tokens, sign_in_links):
         connection.execute(delete(table).filter_by(**theirs))
@@ -83,6 +107,11 @@ def forget_outsiders(connection: Connection) -> None:
     """Else their tokens would come back to life when someone of the same name is added."""
     outside = people.c.id.not_in(select(members.c.person_id))
     connection.execute(delete(people).where(outside, ~people.c.operator))
+
+
+def _role_of(connection: Connection, project_id: str, person_id: str) -> str | None:
+    role = select(members.c.role).filter_by(project_id=project_id, person_id=person_id)
+    return connection.scalar(role)
 
 
 def _refuse_operator(connection: Connection, person_id: str) -> None:

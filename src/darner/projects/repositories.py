@@ -10,6 +10,8 @@ from sqlalchemy import Connection, delete, insert
 
 from darner.git.mirror import Mirror, Remote, default_branch
 from darner.git.repository import Repository
+from darner.projects.access import Caller
+from darner.projects.audit import audit
 from darner.projects.binding import after_relinking, rebind
 from darner.projects.forge_accounts import forge_of
 from darner.projects.forge_links import accounts_for, check_link, forge_link
@@ -87,10 +89,12 @@ def connect_repository(
     root: str | None = None,
     token: str | None = None,
     as_server: bool = True,
+    by: Caller | None = None,
 ) -> Link:
     """Saves the link only once it has been fetched. At the same URL, what is left out is kept.
 
     Without `as_server`, git may not use the server's own files, ssh identity or saved logins.
+    The audit log names `by`.
     """
     location = locate(address, token)
     with instance.database.read() as connection:
@@ -124,11 +128,33 @@ def connect_repository(
     try:
         declared = _declared_resources(fetch_repository(instance, link), link)
         with instance.database.write() as connection:
+            if by:
+                _audit_connecting(connection, by, link, has_new_token=sealed is not None)
             link = _save(connection, link, location.identity)
             sync_resources(connection, project_id, declared, link.updated_at)
     finally:
         prune_mirrors(instance, project_id)
     return link
+
+
+def _audit_connecting(
+    connection: Connection, by: Caller, link: Link, *, has_new_token: bool
+) -> None:
+    def told(one: Link) -> dict[str, object]:
+        place = {"url": one.url, "branch": one.production_branch, "root": one.root_directory}
+        return place | {"through_forge": bool(one.forge_account_id)}
+
+    earlier = link_of(connection, link.project_id)
+    audit(
+        connection,
+        by,
+        "repository.connect",
+        link.updated_at,
+        project_id=link.project_id,
+        target=link.full_name,
+        before=told(earlier) if earlier else None,
+        after=told(link) | ({"token": "new"} if has_new_token else {}),
+    )
 
 
 def _declared_resources(repository: Repository, link: Link) -> Sequence[Settings]:
@@ -147,7 +173,7 @@ def _save(connection: Connection, link: Link, by_address: str) -> Link:
     lock_project(connection, project_id)
     earlier = link_of(connection, project_id)
     if earlier and earlier.identity == by_address != link.identity:
-        rebind(connection, project_id, by_address, link.identity)
+        rebind(connection, project_id, by_address, link.identity, link.updated_at)
         earlier = replace(earlier, identity=link.identity)
     # Deployments are verified against a link's id, and a new token must not void them.
     if earlier and _code_of(earlier) == _code_of(link):
@@ -158,7 +184,7 @@ def _save(connection: Connection, link: Link, by_address: str) -> Link:
     connection.execute(insert(repository_links).values(asdict(link)))
     note_change(connection, project_id)
     if not earlier or earlier.identity != link.identity:
-        after_relinking(connection, project_id, link.identity)
+        after_relinking(connection, project_id, link.identity, link.updated_at)
     return link
 
 
@@ -166,13 +192,16 @@ def _code_of(link: Link) -> tuple[str, str, str]:
     return link.identity, link.production_branch, link.root_directory
 
 
-def disconnect_repository(instance: Instance, project_id: str) -> None:
+def disconnect_repository(instance: Instance, project_id: str, by: Caller | None = None) -> None:
     """Its credential and darner's copy go too."""
     with instance.database.write() as connection:
         lock_project(connection, project_id)
-        if link_of(connection, project_id):
+        if link := link_of(connection, project_id):
+            if by:
+                action, now = "repository.disconnect", instance.now()
+                audit(connection, by, action, now, project_id=project_id, target=link.full_name)
             connection.execute(delete(repository_links).filter_by(project_id=project_id))
             note_change(connection, project_id)
-            after_relinking(connection, project_id, None)
+            after_relinking(connection, project_id, None, instance.now())
             sync_resources(connection, project_id, [], instance.now())
     prune_mirrors(instance, project_id)

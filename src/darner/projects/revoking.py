@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, Connection, Select, delete, exists, select, update
 
 from darner.projects.access import Caller
-from darner.projects.minting import Token, find_tokens, in_charge, unexpired
+from darner.projects.minting import Token, audit_token, find_tokens, in_charge, unexpired
 from darner.records.refusals import NotFound
 from darner.store.tables.projects import sign_in_links, tokens
 
@@ -16,10 +16,11 @@ def revoke_token(
     if not find_tokens(connection, this & in_charge(caller) & unexpired(now)):
         raise NotFound("You have no token with that ID.", "See `darner token list`.")
     if keep_made:
+        _audit_endings(connection, caller, this, now)
         # Its row stays, so that what it made can still be traced to whoever made it.
         connection.execute(update(tokens).where(this).values(expires_at=now))
         return []
-    ended = _end(connection, tokens.c.id.in_(_family(this, caller)), now)
+    ended = _end(connection, caller, tokens.c.id.in_(_family(this, caller)), now)
     return [token for token in ended if token.id != token_id]
 
 
@@ -32,7 +33,7 @@ def revoke_grants(
     others = sign_in_links.c.person_id != person_id
     connection.execute(links.where(sign_in_links.c.made_by.in_(family), others))
     granted = (tokens.c.project_id == project_id) & tokens.c.person_id.is_distinct_from(person_id)
-    return _end(connection, tokens.c.id.in_(family) & granted, now)
+    return _end(connection, caller, tokens.c.id.in_(family) & granted, now)
 
 
 def forget_expired(connection: Connection, now: float) -> None:
@@ -53,8 +54,19 @@ def _family(first: ColumnElement[bool], caller: Caller) -> Select[str]:
     return select(family.union(select(made.c.id).where(is_next)).c.id)
 
 
-def _end(connection: Connection, chosen: ColumnElement[bool], now: float) -> list[Token]:
+def _end(
+    connection: Connection, caller: Caller, chosen: ColumnElement[bool], now: float
+) -> list[Token]:
     """Those of them that still worked."""
-    ended = find_tokens(connection, chosen & unexpired(now))
+    ended = _audit_endings(connection, caller, chosen, now)
     connection.execute(delete(tokens).where(chosen))
     return ended
+
+
+def _audit_endings(
+    connection: Connection, caller: Caller, chosen: ColumnElement[bool], now: float
+) -> list[Token]:
+    ending = find_tokens(connection, chosen & unexpired(now))
+    for token in ending:
+        audit_token(connection, caller, "token.revoke", token, now)
+    return ending

@@ -10,11 +10,13 @@ from darner.policy.globs import check_globs
 from darner.policy.merging.windows import check_schedule
 from darner.projects import capabilities
 from darner.projects.access import Caller, Right, authorise
+from darner.projects.audit import audit
 from darner.projects.forge_logins import require_can_push
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.merging import wake_merges
 from darner.projects.projects import lock_project
+from darner.projects.quality_starts import note_quality
 from darner.projects.settings import Settings, settings_of
 from darner.projects.widening import trusts_repository, widens
 from darner.records.problem import Problem
@@ -86,6 +88,13 @@ def save_settings(
         stamp = {"settings_updated_at": now, "settings_updated_by": caller.person_id}
         connection.execute(update(projects).filter_by(id=project_id).values(columns | stamp))
         wake_merges(connection, project_id)
+        note_quality(connection, project_id, after, now)
+        old, new = before.model_dump(), after.model_dump()
+        if before.enabled and after.enabled and "enabled_for" in columns:
+            old["enabled_for"], new["enabled_for"] = saved["enabled_for"], columns["enabled_for"]
+        audit(
+            connection, caller, "settings.change", now, project_id=project_id, before=old, after=new
+        )
     return before, after
 
 

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
+from darner.projects.access import Caller
+from darner.projects.audit import audit
 from darner.projects.credentials import credentials_seen_by
 from darner.projects.forge_accounts import account_secrets
 from darner.projects.instance import Instance
@@ -61,8 +63,10 @@ def note_change(connection: Connection, project_id: str) -> None:
     connection.execute(update(projects).filter_by(id=project_id).values(secrets_stamp=new_id()))
 
 
-def set_secrets(instance: Instance, project_id: str, values: Mapping[str, str]) -> None:
-    """All of them, or none."""
+def set_secrets(
+    instance: Instance, project_id: str, values: Mapping[str, str], by: Caller | None = None
+) -> None:
+    """All of them, or none. The audit log names `by`."""
     for name, value in values.items():
         if not exact_forms(value):
             part = "The password in" if url_passwords(value) else "The value of"
@@ -76,6 +80,10 @@ def set_secrets(instance: Instance, project_id: str, values: Mapping[str, str]) 
             row = {"sealed_value": instance.vault.seal(value), "updated_at": instance.now()}
             new = upsert(connection, secrets).values(project_id=project_id, name=name, **row)
             connection.execute(new.on_conflict_do_update(index_elements=_KEY, set_=row))
+            if by:
+                audit(
+                    connection, by, "secret.set", instance.now(), project_id=project_id, target=name
+                )
         if len(secret_names(connection, project_id)) > MAX_SECRETS:
             raise Problem(f"A project holds {MAX_SECRETS} secrets at most.", "Delete some first.")
 

@@ -24,8 +24,9 @@ def get_controls(instance: TheInstance) -> CurrentControls:
 @router.patch("/controls")
 def change_controls(instance: TheInstance, caller: TheCaller, body: Controls) -> CurrentControls:
     """What is left out keeps its saved value."""
+    now = instance.now()
     with instance.database.write() as connection:
-        return _view(connection, controls.change_controls(connection, caller, body), instance.now())
+        return _view(connection, controls.change_controls(connection, caller, body, now), now)
 
 
 def _view(connection: Connection, current: Controls, now: float) -> CurrentControls:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from darner.delivery.merging import leaving_the_queue
 from darner.projects import keys, projects, resources
 from darner.projects.access import Caller, Right, Role, authorise, may, require_operator
+from darner.projects.audit import audit
 from darner.projects.fields import Folder, Moment, Name, Uuid
 from darner.projects.instance import Instance
 from darner.projects.repositories import prune_mirrors
@@ -75,6 +76,7 @@ def create_project(instance: TheInstance, caller: TheCaller, body: NewProject) -
     require_operator(caller)
     with instance.database.write() as connection:
         made = projects.create_project(connection, body.name, instance.now())
+        audit(connection, caller, "project.create", instance.now(), project_id=made.id)
         return _detail(instance, connection, caller, made.id)
 
 
@@ -102,6 +104,7 @@ def delete_project(instance: TheInstance, caller: TheCaller, project_id: Uuid) -
     """With its issues, events, runs, keys, tokens and secrets."""
     with leaving_the_queue(instance, project_id), instance.database.write() as connection:
         authorise(connection, caller, project_id, Right.AUTHORISE)
+        audit(connection, caller, "project.delete", instance.now(), project_id=project_id)
         projects.delete_project(connection, project_id)
     prune_mirrors(instance, project_id)
 
@@ -116,12 +119,19 @@ def list_keys(instance: TheInstance, caller: TheCaller, project_id: Uuid) -> Who
 
 @router.post("/keys", status_code=201)
 def add_key(instance: TheInstance, caller: TheCaller, body: NewKey) -> IntakeKey:
-    project_id = body.project_id
+    project_id, now = body.project_id, instance.now()
     with instance.database.write() as connection:
         authorise(connection, caller, project_id, Right.CONFIGURE)
         resource = resources.find_resource(connection, project_id, body.resource)
-        key = keys.add_key(
-            connection, project_id, resource.id, instance.now(), browser=body.browser
+        key = keys.add_key(connection, project_id, resource.id, now, browser=body.browser)
+        audit(
+            connection,
+            caller,
+            "key.add",
+            now,
+            project_id=project_id,
+            target=keys.key_name(key),
+            after={"resource": resource.name, "browser": body.browser},
         )
         live = keys.keys_of(connection, project_id, instance.url)
     return IntakeKey.model_validate(next(one for one in live if one.key == key))
@@ -136,7 +146,10 @@ def revoke_key(
 ) -> None:
     with instance.database.write() as connection:
         authorise(connection, caller, project_id, Right.CONFIGURE)
-        keys.revoke_key(connection, project_id, key, instance.now())
+        keys.revoke_key(connection, project_id, key, now := instance.now())
+        audit(
+            connection, caller, "key.revoke", now, project_id=project_id, target=keys.key_name(key)
+        )
 
 
 @router.put("/resources")
@@ -146,8 +159,23 @@ def save_resource(
     """Adds a resource, or changes the one of that name."""
     with instance.database.write() as connection:
         authorise(connection, caller, body.project_id, Right.CONFIGURE)
+        live = {
+            one.name: asdict(one) for one in resources.resources_of(connection, body.project_id)
+        }
         saved = resources.save_resource(
             connection, body.project_id, body.name, body.type, body.root
+        )
+        earlier = live.get(saved.name)
+        audit(
+            connection,
+            caller,
+            "resource.change" if earlier else "resource.add",
+            instance.now(),
+            project_id=body.project_id,
+            target=saved.name,
+            target_id=saved.id,
+            before=earlier,
+            after=(earlier or {}) | {"type": saved.type, "root": saved.root},
         )
     return ProjectResource.model_validate(saved)
 
@@ -159,4 +187,14 @@ def remove_resource(
     """Its keys are revoked. Its issues and runs stay readable."""
     with instance.database.write() as connection:
         authorise(connection, caller, project_id, Right.CONFIGURE)
-        resources.remove_resource(connection, project_id, resource_id, instance.now())
+        name = resources.find_resource(connection, project_id, resource_id).name
+        resources.remove_resource(connection, project_id, resource_id, now := instance.now())
+        audit(
+            connection,
+            caller,
+            "resource.remove",
+            now,
+            project_id=project_id,
+            target=name,
+            target_id=resource_id,
+        )

@@ -73,6 +73,7 @@ def connect_repository(
             root=body.root_directory,
             token=body.token,
             as_server=caller.operator,
+            by=caller,
         )
     return GitConnection(project_id=body.project_id, repository=linked_repository(link))
 
@@ -84,5 +85,5 @@ def disconnect_repository(
     with instance.database.read() as connection:
         authorise(connection, caller, project_id, Right.CONFIGURE)
     with leaving_the_queue(instance, project_id):
-        repositories.disconnect_repository(instance, project_id)
+        repositories.disconnect_repository(instance, project_id, caller)
     return GitConnection(project_id=project_id, repository=None)

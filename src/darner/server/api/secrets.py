@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 
 from darner.projects import secrets
 from darner.projects.access import Right, authorise
+from darner.projects.audit import audit
 from darner.projects.fields import Moment, Uuid
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.shapes import Answer, ProjectBody, WholeList
@@ -43,7 +44,7 @@ def set_secrets(
     """Secrets that are not named stay. Answers with those that were set."""
     with instance.database.read() as connection:
         authorise(connection, caller, body.project_id, Right.CONFIGURE)
-    secrets.set_secrets(instance, body.project_id, body.values)
+    secrets.set_secrets(instance, body.project_id, body.values, caller)
     now = instance.now()
     return WholeList(data=[NamedSecret(name=name, updated_at=now) for name in sorted(body.values)])
 
@@ -55,3 +56,6 @@ def delete_secret(
     with instance.database.write() as connection:
         authorise(connection, caller, project_id, Right.CONFIGURE)
         secrets.delete_secret(connection, project_id, name)
+        audit(
+            connection, caller, "secret.delete", instance.now(), project_id=project_id, target=name
+        )
