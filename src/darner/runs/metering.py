@@ -1,17 +1,20 @@
 """A model whose every call is entered against the day's budget before it is sent."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import delete, insert, update
+from sqlalchemy import Connection, delete, insert, update
 
 from darner.models.interface import Model
 from darner.models.tokens import most_input_tokens
 from darner.projects.controls import controls_of
+from darner.projects.instance import Instance
 from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply, Usage
 from darner.records.times import MINUTE
-from darner.runs.claim import Claim, Wait
+from darner.runs.claim import Wait
 from darner.runs.spending import room_today
 from darner.store.columns import new_id
 from darner.store.locks import Lock, take_turn
@@ -19,9 +22,20 @@ from darner.store.tables.runs import spending
 
 
 @dataclass(frozen=True)
+class Payer:
+    """The run or scan that calls are entered under. `write` raises once it may spend no more."""
+
+    instance: Instance
+    id: str
+    project_id: str
+    public: bool
+    write: Callable[[], AbstractContextManager[Connection]]
+
+
+@dataclass(frozen=True)
 class MeteredModel:
     model: Model
-    claim: Claim
+    payer: Payer
 
     @property
     def name(self) -> str:
@@ -34,7 +48,7 @@ class MeteredModel:
         """A call that is killed midway stays entered at its worst."""
         sent = most_input_tokens(prompt)
         worst = Usage(1, sent, 0, max_output_tokens, self.worst_cost(sent, max_output_tokens))
-        entry, database = spending.c.id == self._reserve(worst), self.claim.instance.database
+        entry, database = spending.c.id == self._reserve(worst), self.payer.instance.database
         try:
             reply = await self.model.ask(prompt, max_output_tokens)
         except RunFailure as failure:
@@ -51,19 +65,19 @@ class MeteredModel:
         await self.model.close()
 
     def _reserve(self, worst: Usage) -> str:
-        run, now, entry = self.claim.run, self.claim.instance.now(), new_id()
+        payer, now, entry = self.payer, self.payer.instance.now(), new_id()
         priced = worst.cost_usd is not None
         amount = worst.cost_usd or (0 if priced else worst.tokens)
-        with self.claim.write() as connection:
+        with payer.write() as connection:
             take_turn(connection, Lock.SPENDING)
             controls = controls_of(connection)
-            room = room_today(connection, controls, now, public=run.public, priced=priced)
+            room = room_today(connection, controls, now, public=payer.public, priced=priced)
             if amount > room.budget:
                 detail = "One call to the model could cost more than a whole day's budget."
                 raise RunFailure(FailureCode.BUDGET_EXHAUSTED, detail, turned_away=True)
             if amount > room.left:
                 raise Wait(FailureCode.SPEND_LIMIT, MINUTE)
-            facts = {"run_id": run.id, "project_id": run.project_id, "public": run.public}
+            facts = {"run_id": payer.id, "project_id": payer.project_id, "public": payer.public}
             row = {"id": entry, "time": now, "answered": False, **facts, **_columns(worst)}
             connection.execute(insert(spending).values(row))
         return entry

@@ -2,17 +2,21 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from sqlalchemy import Connection, func, select, update
 
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
 from darner.records.codes import FailureCode
-from darner.records.statuses import WORKING, Autonomy, RunStatus
+from darner.records.statuses import WORKING, Autonomy, RunStatus, RunTrigger
+from darner.records.ways import BACKGROUND, Mode, Way, way_of
 from darner.runs.eligibility import AUTOMATIC
-from darner.runs.pull_limit import full_projects
+from darner.runs.pull_limit import is_full
+from darner.runs.quality_limits import has_spent_the_day
 from darner.runs.spending import model_is_priced, room_today
 from darner.store.locks import Lock, take_turn
+from darner.store.tables.issues import issues
 from darner.store.tables.runs import run_results, runs
 
 _WAITS = (
@@ -21,6 +25,10 @@ _WAITS = (
     FailureCode.PULL_REQUEST_LIMIT,
     FailureCode.SPEND_LIMIT,
 )
+# No maintainer asked for these.
+_UNASKED = (*AUTOMATIC, RunTrigger.MENTION)
+_IS_QUEUED = runs.c.status == RunStatus.QUEUED
+_IN_BACKGROUND = issues.c.channel.in_(BACKGROUND) & (runs.c.trigger != RunTrigger.REVISION)
 
 
 @dataclass(frozen=True)
@@ -33,8 +41,9 @@ class Queued:
     has_result: bool
     created_at: float
     failure_code: str | None = None
-    # Nobody asked for it, and it may open a pull request.
-    is_capped: bool = False
+    in_background: bool = False
+    # The limit of its project's that it has met.
+    limit: FailureCode | None = None
 
 
 @dataclass(frozen=True)
@@ -43,29 +52,30 @@ class Conditions:
     has_model: bool = True
     has_budget: bool = True
     has_public_budget: bool = True
-    full_projects: Collection[str] = ()
 
 
 def wait_of(run: Queued, conditions: Conditions) -> FailureCode | None:
     if conditions.paused:
         return FailureCode.FEATURE_PAUSED
     if run.has_result:
-        return None
+        return run.limit
     if not conditions.has_model:
         return FailureCode.FEATURE_UNAVAILABLE
-    if run.is_capped and run.project_id in conditions.full_projects:
-        return FailureCode.PULL_REQUEST_LIMIT
     has_budget = conditions.has_public_budget if run.public else conditions.has_budget
-    return None if has_budget else FailureCode.SPEND_LIMIT
+    return run.limit or (None if has_budget else FailureCode.SPEND_LIMIT)
 
 
 def next_runs(ready: Sequence[Queued], busy: Collection[str], at_once: int) -> list[Queued]:
-    """One for each project that is not busy, oldest first. Public sources come last."""
+    """One for each project that is not busy, oldest first. Public sources and findings come last."""
     firsts: dict[str, Queued] = {}
-    for run in sorted(ready, key=lambda r: (not r.has_result, r.public, r.created_at, r.id)):
+    for run in sorted(ready, key=_place):
         if run.project_id not in busy:
             firsts.setdefault(run.project_id, run)
     return list(firsts.values())[: max(0, at_once - len(busy))]
+
+
+def _place(run: Queued) -> tuple[bool, bool, bool, float, str]:
+    return run.in_background, not run.has_result, run.public, run.created_at, run.id
 
 
 def claim_runs(instance: Instance) -> None:
@@ -76,7 +86,7 @@ def claim_runs(instance: Instance) -> None:
     with instance.database.write() as connection:
         take_turn(connection, Lock.QUEUE)
         going, waits = _changes(instance, connection)
-        queued = update(runs).where(runs.c.status == RunStatus.QUEUED)
+        queued = update(runs).where(_IS_QUEUED)
         for run_id, code in waits.items():
             noted = queued.values(failure_code=code, failure_detail=None)
             connection.execute(noted.where(runs.c.id == run_id))
@@ -100,25 +110,57 @@ def claimed_runs(connection: Connection) -> list[tuple[str, int, str]]:
 def _changes(
     instance: Instance, connection: Connection
 ) -> tuple[list[str], Mapping[str, FailureCode | None]]:
-    now, has_result = instance.now(), run_results.c.run_id.is_not(None)
-    facts = runs.c.id, runs.c.project_id, runs.c.public, has_result, runs.c.created_at
-    unasked = runs.c.trigger.in_(AUTOMATIC)
-    is_capped = unasked & (runs.c.autonomy != Autonomy.DIAGNOSE_ONLY)
-    due = select(*facts, runs.c.failure_code, is_capped).outerjoin(run_results)
-    due = due.where(runs.c.status == RunStatus.QUEUED, runs.c.not_before <= now)
-    if not (queued := [Queued(*row) for row in connection.execute(due)]):
+    now = instance.now()
+    if not (queued := _due(connection, now)):
         return [], {}
-    full = full_projects(connection, {run.project_id for run in queued if run.is_capped})
-    conditions = replace(conditions_of(connection, now), full_projects=full)
+    conditions = conditions_of(connection, now)
     waits = {run: wait_of(run, conditions) for run in queued}
     busy = {project for _, _, project in claimed_runs(connection)}
-    ready = [run for run in queued if not waits[run]]
+    # A live run that is about to try again keeps its project's turn.
+    retrying = select(runs.c.project_id).join(issues, issues.c.id == runs.c.issue_id)
+    retrying = retrying.where(_IS_QUEUED, runs.c.not_before > now, ~_IN_BACKGROUND)
+    kept = set(connection.scalars(retrying))
+    ready = [r for r in queued if not (waits[r] or (r.in_background and r.project_id in kept))]
     going = next_runs(ready, busy, instance.configuration.projects_at_once)
     return [run.id for run in going], {
         run.id: wait
         for run, wait in waits.items()
         if wait != run.failure_code and (wait or run.failure_code in _WAITS)
     }
+
+
+def _due(connection: Connection, now: float) -> list[Queued]:
+    has_result = run_results.c.run_id.is_not(None)
+    facts = *runs.c["id", "project_id", "public"], has_result, *runs.c["created_at", "failure_code"]
+    opens = (runs.c.autonomy != Autonomy.DIAGNOSE_ONLY) & (runs.c.trigger != RunTrigger.REVISION)
+    kind = issues.c.channel, runs.c.trigger.in_(_UNASKED), opens
+    due = select(*facts, _IN_BACKGROUND, *kind).join_from(runs, issues).outerjoin(run_results)
+    limit, queued = cache(partial(_limit, connection, now)), []
+    for *own, channel, unasked, may_open in connection.execute(
+        due.where(_IS_QUEUED, runs.c.not_before <= now)
+    ).all():
+        run = Queued(*own)
+        met = limit(run.project_id, way_of(channel), unasked, may_open, run.has_result)
+        queued.append(replace(run, limit=met))
+    return queued
+
+
+def _limit(
+    connection: Connection,
+    now: float,
+    project_id: str,
+    way: Way,
+    unasked: bool,
+    may_open: bool,
+    has_result: bool,
+) -> FailureCode | None:
+    """Code Quality's limits hold whoever asked, and its cap holds a finished fix too."""
+    is_quality = way.mode is Mode.CODE_QUALITY
+    is_capped = may_open and (is_quality or (unasked and not has_result))
+    if is_capped and is_full(connection, project_id, way, drafts=not has_result):
+        return FailureCode.PULL_REQUEST_LIMIT
+    has_spent = is_quality and not has_result and has_spent_the_day(connection, project_id, now)
+    return FailureCode.SPEND_LIMIT if has_spent else None
 
 
 def conditions_of(connection: Connection, now: float) -> Conditions:

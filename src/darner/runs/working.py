@@ -19,7 +19,7 @@ from darner.records.run import Result
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
 from darner.runs.journal import StoredJournal
-from darner.runs.metering import MeteredModel
+from darner.runs.metering import MeteredModel, Payer
 from darner.runs.outcome import result_of, save_result
 from darner.runs.site import Site
 from darner.runs.spending import usage_of
@@ -34,7 +34,9 @@ async def result_at(site: Site) -> Result:
         controls, spent = controls_of(connection), sum(usage_of(connection, claim.run.id), Usage())
         choice = model_to_call(claim.instance, connection)
     journal = StoredJournal(claim)
-    model = MeteredModel(await asyncio.to_thread(open_model, choice), claim)
+    run = claim.run
+    payer = Payer(claim.instance, run.id, run.project_id, run.public, claim.write)
+    model = MeteredModel(await asyncio.to_thread(open_model, choice), payer)
     priced = model.worst_cost(1, 1) is not None
     budget = Budget(model, allowance_left(controls, spent, journal.paid, priced=priced))
     try:

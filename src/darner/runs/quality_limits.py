@@ -1,0 +1,32 @@
+"""Code Quality's allowances, which hold its scans and its runs alike."""
+
+from sqlalchemy import Connection, func, select
+
+from darner.projects.settings import settings_of
+from darner.records.codes import FailureCode
+from darner.records.statuses import Channel
+from darner.records.times import start_of_day
+from darner.records.ways import CODE_QUALITY, way_of
+from darner.runs.pull_limit import is_full
+from darner.store.tables.issues import issues
+from darner.store.tables.runs import runs, spending
+from darner.store.tables.scans import scans
+
+
+def quality_limit(connection: Connection, project_id: str, now: float) -> FailureCode | None:
+    if is_full(connection, project_id, way_of(Channel.SCAN)):
+        return FailureCode.PULL_REQUEST_LIMIT
+    return FailureCode.SPEND_LIMIT if has_spent_the_day(connection, project_id, now) else None
+
+
+def has_spent_the_day(connection: Connection, project_id: str, now: float) -> bool:
+    of_scan = select(scans.c.id).where(scans.c.id == spending.c.run_id)
+    of_run = select(runs.c.id).join(issues, issues.c.id == runs.c.issue_id)
+    of_run = of_run.where(runs.c.id == spending.c.run_id, issues.c.channel.in_(CODE_QUALITY))
+    spent = select(func.coalesce(func.sum(spending.c.cost_usd), 0)).where(
+        spending.c.project_id == project_id,
+        spending.c.time >= start_of_day(now),
+        of_scan.exists() | of_run.exists(),
+    )
+    limit = settings_of(connection, project_id).code_quality.daily_cost_usd
+    return float(connection.execute(spent).scalar_one()) >= limit
