@@ -76,6 +76,42 @@ def upgrade() -> None:
         sa.UniqueConstraint("person_id", "url", name=op.f("forge_identities_person_id_url_uq")),
     )
     op.create_table(
+        "notification_destinations",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("topics", sa.Text(), nullable=False),
+        sa.Column("may_be_private", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("next_send_at", sa.Double(), nullable=True),
+        sa.Column("leased_until", sa.Double(), nullable=True),
+        sa.Column("message", sa.Text(), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("busy_until", sa.Double(), nullable=False),
+        sa.Column("last_sent_at", sa.Double(), nullable=True),
+        sa.Column("last_error", sa.Text(), nullable=True),
+        sa.Column("last_error_at", sa.Double(), nullable=True),
+        sa.Column("dropped", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("notification_destinations_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("notification_destinations_pk")),
+        sa.UniqueConstraint(
+            "project_id", "name", name=op.f("notification_destinations_project_id_name_uq")
+        ),
+    )
+    op.create_index(
+        op.f("notification_destinations_next_send_at_ix"),
+        "notification_destinations",
+        ["next_send_at"],
+        unique=False,
+    )
+    op.create_table(
         "quality_starts",
         sa.Column("project_id", sa.String(length=36), nullable=False),
         sa.Column("since", sa.Double(), nullable=False),
@@ -190,6 +226,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", "person_id", name=op.f("forge_members_pk")),
     )
     op.create_index(op.f("forge_members_check_at_ix"), "forge_members", ["check_at"], unique=False)
+    op.create_table(
+        "notification_outbox",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("destination_id", sa.String(length=36), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("issue_id", sa.String(length=36), nullable=False),
+        sa.Column("queued_at", sa.Double(), nullable=False),
+        sa.Column("notice", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["destination_id"],
+            ["notification_destinations.id"],
+            name=op.f("notification_outbox_destination_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("number", name=op.f("notification_outbox_pk")),
+    )
+    op.create_index(
+        op.f("notification_outbox_destination_id_number_ix"),
+        "notification_outbox",
+        ["destination_id", "number"],
+        unique=False,
+    )
     op.create_table(
         "review_findings",
         sa.Column("id", sa.String(length=36), nullable=False),
