@@ -14,6 +14,8 @@ from darner.server.mcp.catalog import OFFERED
 Schema = dict[str, Any]
 
 _PROJECT = "project_id"
+# An agent pays for each row that it reads, and a run's takes about 2 kB.
+_PAGE_ROWS = 10
 _SEE_SCHEMA = "See the tool's input schema."
 _UUID_PATTERN = "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
 # Anything else in a path, such as a slash or a word, could lead to another route.
@@ -37,6 +39,8 @@ class Read:
             known = ", ".join(self.arguments) or "no arguments"
             raise Problem(f"There is no argument {unknown[0][:80]!r}.", f"The tool takes {known}.")
         query = {name: value for name, value in arguments.items() if value is not None}
+        if "limit" in self.arguments:
+            query.setdefault("limit", _PAGE_ROWS)
         if self.takes_project:
             query[_PROJECT] = project_id
         ids = {name: str(query.pop(name, "")) for name in re.findall(r"{(\w+)}", self.path)}
@@ -64,11 +68,10 @@ def offered_reads(document: Schema) -> dict[str, Read]:
 def _read(path: str, operation: Schema, shared: Schema) -> Read:
     parameters = {one["name"]: one for one in operation.get("parameters", ())}
     takes_project = parameters.pop(_PROJECT, None) is not None
-    schema = {
-        "type": "object",
-        "properties": {name: _plain(one["schema"], shared) for name, one in parameters.items()},
-        "additionalProperties": False,
-    }
+    arguments = {name: _plain(one["schema"], shared) for name, one in parameters.items()}
+    if "limit" in arguments:
+        arguments["limit"]["default"] = _PAGE_ROWS
+    schema = {"type": "object", "properties": arguments, "additionalProperties": False}
     if required := [name for name, one in parameters.items() if one["required"]]:
         schema["required"] = required
     tool = Tool(
