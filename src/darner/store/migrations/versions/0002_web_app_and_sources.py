@@ -182,7 +182,7 @@ def upgrade() -> None:
         sa.Column("head_sha", sa.Text(), nullable=True),
         sa.Column("roots", sa.Text(), nullable=False),
         sa.Column("truncated", sa.Boolean(), nullable=False),
-        sa.Column("counts", sa.Text(), nullable=True),
+        sa.Column("rejected", sa.Integer(), nullable=False),
         sa.Column("requested_at", sa.Double(), nullable=False),
         sa.Column("started_at", sa.Double(), nullable=True),
         sa.Column("completed_at", sa.Double(), nullable=True),
@@ -268,6 +268,24 @@ def upgrade() -> None:
     op.create_index(
         op.f("review_findings_review_id_ix"), "review_findings", ["review_id"], unique=False
     )
+    op.create_table(
+        "scan_findings",
+        sa.Column("scan_id", sa.String(length=36), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("finding", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("fate", sa.Text(), nullable=False),
+        sa.Column("issue_id", sa.String(length=36), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["issue_id"], ["issues.id"], name=op.f("scan_findings_issue_id_fk"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["scan_id"], ["scans.id"], name=op.f("scan_findings_scan_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("scan_id", "position", name=op.f("scan_findings_pk")),
+    )
+    op.create_index(op.f("scan_findings_issue_id_ix"), "scan_findings", ["issue_id"], unique=False)
     op.create_table(
         "told_issues",
         sa.Column("issue_id", sa.String(length=36), nullable=False),
