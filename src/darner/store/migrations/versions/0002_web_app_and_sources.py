@@ -371,3 +371,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("deployment_id", name=op.f("scan_deploys_pk")),
     )
     op.create_index(op.f("scan_deploys_scan_id_ix"), "scan_deploys", ["scan_id"], unique=False)
+    op.create_table(
+        "transcripts",
+        sa.Column("run_id", sa.String(length=36), nullable=False),
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("exchange", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("transcripts_run_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "id", name=op.f("transcripts_pk")),
+    )
+    op.create_index(op.f("transcripts_time_ix"), "transcripts", ["time"], unique=False)
