@@ -77,7 +77,7 @@ def scan_within_budgets(
             async with asyncio.timeout(MAX_SECONDS):
                 return await scan(difference, model, budget, redactor)
         except TimeoutError:
-            raise RunFailure(FailureCode.TIMED_OUT) from None
+            raise RunFailure(FailureCode.TIMED_OUT, "The scan reached its time limit.") from None
         finally:
             await model.close()
 

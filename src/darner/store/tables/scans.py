@@ -25,7 +25,8 @@ scans = Table(
     # The folders that it read. "" is the whole repository.
     Column("roots", Document, nullable=False),
     Column("truncated", Boolean, nullable=False, default=False),
-    Column("counts", Document),
+    # How many findings the second reading did not confirm.
+    Column("rejected", Integer, nullable=False, default=0),
     Column("requested_at", Time, nullable=False),
     Column("started_at", Time),
     Column("completed_at", Time),
@@ -48,4 +49,18 @@ scan_deploys = Table(
     metadata,
     Column("deployment_id", Id, ForeignKey("deployments.id", ondelete="CASCADE"), primary_key=True),
     Column("scan_id", Id, ForeignKey("scans.id", ondelete="CASCADE"), nullable=False, index=True),
+)
+
+# Every confirmed finding, whether or not it became an issue.
+scan_findings = Table(
+    "scan_findings",
+    metadata,
+    Column("scan_id", Id, ForeignKey("scans.id", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("finding", Document, nullable=False),
+    Column("path", Words, nullable=False),
+    # The fingerprint that it was first seen under.
+    Column("key", Text, nullable=False),
+    Column("fate", Text, nullable=False),
+    Column("issue_id", Id, ForeignKey("issues.id", ondelete="SET NULL"), index=True),
 )
