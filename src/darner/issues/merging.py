@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, func, or_, select, update
 
 from darner.issues.finding import IssueRow, find_issue
+from darner.issues.milestones import Mark, mark_issue
 from darner.issues.recording import move_events
 from darner.projects.projects import lock_project
 from darner.records.refusals import Conflict
@@ -33,7 +34,9 @@ def merge_issues(connection: Connection, survivor_id: str, duplicate_ids: Sequen
     gone = update(issues).where(or_(issues.c.id.in_(ids), issues.c.merged_into.in_(ids)))
     connection.execute(gone.values(merged_into=survivor_id, event_count=0, consider_at=None))
     stays = update(issues).where(issues.c.id == survivor_id)
-    connection.execute(stays.values(added_up(survivor, duplicates)))
+    connection.execute(stays.values(columns := added_up(survivor, duplicates)))
+    if "status" in columns:
+        mark_issue(connection, survivor_id, Mark.REGRESSED, columns["regressed_at"])
     return survivor_id
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, insert, select, update
 
 from darner.errors.titles import culprit_text
 from darner.issues.finding import find_issue
+from darner.issues.milestones import Mark, mark_issue
 from darner.issues.samples import keep_sample
 from darner.records.statuses import Channel, IssueSource, IssueStatus
 from darner.records.times import HOUR, MINUTE
@@ -129,6 +130,8 @@ def _record(visit: Visit, connection: Connection, row: AnyRow, reading: Reading)
     if reading.sampled:
         keep_sample(connection, here.id, reading.sampled.event)
     connection.execute(update(issues).filter_by(id=here.id).values(changes))
+    if "regressed_at" in changes:
+        mark_issue(connection, here.id, Mark.REGRESSED, visit.instance.now())
 
 
 def _changes(
