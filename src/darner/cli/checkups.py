@@ -1,6 +1,5 @@
 """What `darner doctor` tries, each with a remedy for when it fails."""
 
-import asyncio
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,19 +10,15 @@ from typing import Literal
 from darner.cli.checkout import Checkout
 from darner.cli.option_groups import Commands, Isolation
 from darner.cli.progress import Tell
-from darner.fixing.schemas import FLAG, record
 from darner.models.choice import choose_model
-from darner.models.providers import open_model
+from darner.models.trial import try_model
 from darner.proof.check import Check, is_red
 from darner.proof.workshop import CannotRun, Workshop, as_cannot_run
-from darner.records.codes import RunFailure
-from darner.records.conversation import Prompt, Said, Tool
 from darner.records.excerpts import hidden_excerpt, some_of
 from darner.records.problem import Problem
 from darner.records.proof import ProofReason
 from darner.records.resource import Resource
 
-_MODEL_SECONDS = 120
 _EDIT = "Correct it in darner.toml, which `darner init` writes, or give it as a flag."
 _REMEDIES = {
     ProofReason.DEPENDENCIES_NOT_INSTALLED: f"Read the output. If the command is wrong: {_EDIT}",
@@ -47,30 +42,11 @@ def refused(name: str, problem: Problem) -> Checkup:
 
 async def check_model(name: str | None, url: str | None) -> list[Checkup]:
     try:
-        model = await asyncio.to_thread(open_model, choose_model(name, url, os.environ))
+        usage = await try_model(choice := choose_model(name, url, os.environ))
     except Problem as problem:
         return [refused("model", problem)]
-    tool = Tool("ready", "Say that you are ready.", record("ready", ready=FLAG))
-    prompt = Prompt("doctor", "You call tools when asked.", (tool,), (Said("Call `ready`."),))
-    try:
-        async with asyncio.timeout(_MODEL_SECONDS):
-            reply = await model.ask(prompt, 1000)
-    except RunFailure as failure:
-        return [
-            Checkup(
-                "model", "failed", f"{failure.code.message} {failure.detail}", failure.code.remedy
-            )
-        ]
-    except TimeoutError:
-        silence = f"{model.name} gave no answer in {_MODEL_SECONDS} s."
-        return [Checkup("model", "failed", silence, "Check the address and the server's load.")]
-    finally:
-        await model.close()
-    if not any(call.name == tool.name for call in reply.calls):
-        remedy = "Use a model that supports tools, and turn them on in its server."
-        return [Checkup("model", "failed", f"{model.name} answers, but calls no tool.", remedy)]
-    unpriced = " It has no known price, so tokens limit a run." * (reply.usage.cost_usd is None)
-    return [Checkup("model", "ok", f"{model.name} answers and calls tools.{unpriced}")]
+    unpriced = " It has no known price, so tokens limit a run." * (usage.cost_usd is None)
+    return [Checkup("model", "ok", f"{choice.name} answers and calls tools.{unpriced}")]
 
 
 async def check_repository(
