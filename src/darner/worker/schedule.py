@@ -18,6 +18,7 @@ from darner.projects.instance import Instance
 from darner.records.problem import Problem
 from darner.runs.outcomes_costs import add_up_days
 from darner.runs.starting import consider_issues
+from darner.runs.transcripts import forget_transcripts
 from darner.sources.forge.polling import poll_forges
 from darner.sources.sentry.polling import poll_sentry
 
@@ -39,6 +40,7 @@ JOBS: dict[Job, float] = {
     enforce_limits: 300,
     verify_deployments: 10,
     check_releases: 30,
+    forget_transcripts: 3600,
 }
 
 _log = logging.getLogger(__name__)
