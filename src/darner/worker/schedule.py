@@ -14,6 +14,7 @@ from darner.delivery.watching.checking import watch_fixes
 from darner.issues.releases import check_releases
 from darner.issues.retention import enforce_limits
 from darner.issues.verification import verify_deployments
+from darner.projects.forge_roles import follow_forge_roles
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
 from darner.runs.outcomes_costs import add_up_days
@@ -40,6 +41,7 @@ JOBS: dict[Job, float] = {
     enforce_limits: 300,
     verify_deployments: 10,
     check_releases: 30,
+    follow_forge_roles: 30,
     forget_transcripts: 3600,
 }
 
