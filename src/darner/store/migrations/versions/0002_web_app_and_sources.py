@@ -139,6 +139,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("finished_at", sa.Double(), nullable=True),
         sa.Column("next_at", sa.Double(), nullable=True),
+        sa.Column("turns", sa.Integer(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("files_read", sa.Integer(), nullable=True),
@@ -295,6 +296,7 @@ def upgrade() -> None:
         sa.Column("told", sa.Text(), nullable=False),
         sa.Column("severity", sa.Text(), nullable=True),
         sa.Column("discloses", sa.Boolean(), nullable=False),
+        sa.Column("demonstrated", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["issue_id"], ["issues.id"], name=op.f("told_issues_issue_id_fk"), ondelete="CASCADE"
         ),
@@ -355,6 +357,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", name=op.f("review_fixes_pk")),
     )
     op.create_index(op.f("review_fixes_review_id_ix"), "review_fixes", ["review_id"], unique=False)
+    op.create_table(
+        "run_targets",
+        sa.Column("run_id", sa.String(length=36), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("branch", sa.Text(), nullable=False),
+        sa.Column("head", sa.Text(), nullable=False),
+        sa.Column("asked_for", sa.Text(), nullable=False),
+        sa.Column("commit", sa.Text(), nullable=True),
+        sa.Column("why_stacked", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("run_targets_run_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("run_targets_pk")),
+    )
     op.create_table(
         "scan_deploys",
         sa.Column("deployment_id", sa.String(length=36), nullable=False),
