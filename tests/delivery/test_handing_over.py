@@ -6,6 +6,7 @@ from sqlalchemy.exc import IntegrityError
 
 from darner.delivery.strays import find_strays
 from darner.issues.retention import enforce_limits
+from darner.projects.audit import DARNER
 from darner.projects.forge_accounts import add_account, all_accounts, remove_account
 from darner.projects.projects import delete_project
 from darner.projects.repositories import connect_repository
@@ -171,7 +172,7 @@ def test_a_refused_fix_opens_once_the_cause_is_mended(shop):
 def test_a_fix_made_without_a_forge_opens_once_there_is_one(shop):
     instance, scene = shop.instance, shop.scene
     with instance.database.write() as connection:
-        remove_account(connection, all_accounts(connection)[0].id)
+        remove_account(connection, DARNER, all_accounts(connection)[0].id, 0)
     connect_repository(instance, shop.project.id, url_of(scene), token=scene.token_of().token)
     change_project(instance, shop.project, enabled_for=None)
     run = shop.worked(shop.fixed())

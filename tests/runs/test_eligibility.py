@@ -17,7 +17,6 @@ ISSUE = IssueSnapshot(
     project_id="project",
     resource_id="resource",
     environment="production",
-    source="runtime",
     exception=True,
     public=False,
     status="open",
@@ -72,7 +71,6 @@ def test_some_reasons_stop_only_an_automatic_run(facts, reason):
 @pytest.mark.parametrize(
     ("facts", "reason"),
     [
-        ({"source": "build"}, "feature_unavailable"),
         ({"merged_into": "other"}, "issue_merged"),
         ({"project": {"settings": Settings()}}, "darner_disabled"),
         ({"project": {"blocker": BlockerCode.REPOSITORY_CHANGED}}, "repository_changed"),

@@ -12,6 +12,7 @@ from darner.publishing.handover import Handover, Subject
 from darner.publishing.moving import on_tip
 from darner.publishing.outcomes import Skipped
 from darner.records.codes import SkipCode
+from darner.records.diagnosis import Category
 from darner.records.proof import ProofStatus
 from darner.records.run import Result
 from darner.records.statuses import Approval
@@ -27,8 +28,13 @@ def handover_of(site: Site, result: Result) -> Handover:
         subject = subject_of(connection, run.issue_id, link, site.task)
     if reverts := site.brief.reverts:
         result, subject = as_unproven(result), Subject(subject.id)
-    plain = Handover.of(result, run.id, site.brief.base, link.production_branch, instance.now())
-    return replace(plain, subject=subject, reverts=reverts)
+    target = site.brief.target
+    branch = target.branch if target else link.production_branch
+    plain = Handover.of(result, run.id, site.brief.base, branch, instance.now())
+    diagnosis = replace(
+        plain.diagnosis, category=Category(run.category or plain.diagnosis.category)
+    )
+    return replace(plain, diagnosis=diagnosis, subject=subject, reverts=reverts, target=target)
 
 
 def begun_handover(progress: Progress, repository: Repository) -> Handover | None:

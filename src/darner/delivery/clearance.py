@@ -2,10 +2,20 @@
 
 from dataclasses import dataclass
 
-from darner.projects.settings import Settings
+from sqlalchemy import Connection
+
+from darner.issues.finding import find_issue
+from darner.projects.binding import blocker_of
+from darner.projects.controls import controls_of
+from darner.projects.links import link_of
+from darner.projects.settings import Settings, settings_of
+from darner.projects.sign_off import sign_off_of
 from darner.records.codes import FailureCode, SkipCode
 from darner.records.patch import Patch
-from darner.records.statuses import Autonomy, Publication
+from darner.records.statuses import Autonomy, Channel, Publication
+from darner.records.ways import WAYS, Mode, Way, way_of
+from darner.runs.summaries import RunRow
+from darner.runs.targets import target_of
 
 
 @dataclass(frozen=True)
@@ -16,12 +26,29 @@ class Standing:
     is_bound: bool = True
     has_forge: bool = True
     paused: bool = False
+    way: Way = WAYS[Channel.SDK]
+    # For a fix of someone's pull request: the security sign-off is recorded.
+    signed_off: bool | None = None
+
+
+def standing_of(connection: Connection, run: RunRow, repository: str | None = None) -> Standing:
+    """`repository` is the identity of the one that the run read."""
+    link, blocker = link_of(connection, run.project_id), blocker_of(connection, run.project_id)
+    is_same = link is not None and link.identity == repository
+    return Standing(
+        settings_of(connection, run.project_id),
+        is_bound=is_same and not (blocker and blocker.stops_runs),
+        has_forge=bool(link and link.forge_account_id),
+        paused=controls_of(connection).paused,
+        way=way_of(find_issue(connection, run.issue_id).channel),
+        signed_off=bool(sign_off_of(connection)) if target_of(connection, run.id) else None,
+    )
 
 
 def stop_of(standing: Standing) -> SkipCode | FailureCode | None:
     settings = standing.settings
     stops: dict[SkipCode | FailureCode, bool] = {
-        FailureCode.DARNER_DISABLED: not settings.enabled,
+        **_switched_off(standing),
         SkipCode.REPOSITORY_CHANGED: not standing.is_bound,
         SkipCode.DIAGNOSE_ONLY: settings.autonomy is Autonomy.DIAGNOSE_ONLY,
         SkipCode.SHADOW: settings.publication is Publication.SHADOW,
@@ -29,6 +56,21 @@ def stop_of(standing: Standing) -> SkipCode | FailureCode | None:
         FailureCode.FEATURE_PAUSED: standing.paused,
     }
     return next((code for code, applies in stops.items() if applies), None)
+
+
+def switched_off(standing: Standing) -> SkipCode | FailureCode | None:
+    """What ends a run even before its diagnosis."""
+    return next((code for code, applies in _switched_off(standing).items() if applies), None)
+
+
+def _switched_off(standing: Standing) -> dict[SkipCode | FailureCode, bool]:
+    settings, is_quality = standing.settings, standing.way.mode is Mode.CODE_QUALITY
+    may_fix_reviews = settings.review_fixes.enabled and standing.signed_off
+    return {
+        FailureCode.CODE_QUALITY_DISABLED: is_quality and not settings.code_quality.enabled,
+        FailureCode.DARNER_DISABLED: not settings.enabled,
+        SkipCode.REVIEW_FIXES_OFF: standing.signed_off is not None and not may_fix_reviews,
+    }
 
 
 def needs_approval(settings: Settings, *, private: bool) -> bool:

@@ -4,34 +4,39 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from darner.delivery.carrying import begun_handover, carried_handover, handover_of
-from darner.delivery.clearance import Standing, needs_approval, stop_of
-from darner.delivery.handovers import may_post_review, note_progress, progress_of
+from darner.delivery.clearance import Standing, needs_approval, standing_of, stop_of
+from darner.delivery.committing import commit_fix, landed_commit, record_commit
+from darner.delivery.findings import is_about_security
+from darner.delivery.handovers import Progress, may_post_review, note_progress, progress_of
 from darner.delivery.merging_facts import provenance_to_merge
 from darner.delivery.preparing import obstacle, open_rival
 from darner.delivery.pulls import opened_of, pull_of, record_opening, wake
 from darner.delivery.revising import check_revision, revise
 from darner.delivery.terms import destination_of, terms_of
 from darner.delivery.trouble import ending_for, through
-from darner.projects.binding import blocker_of
-from darner.projects.controls import controls_of
-from darner.projects.links import link_of
-from darner.projects.settings import Settings, settings_of
+from darner.projects.settings import Settings
 from darner.publishing.destination import Destination
 from darner.publishing.handover import Handover, Terms
 from darner.publishing.merging import new_record
 from darner.publishing.opening import publish
 from darner.publishing.outcomes import Skipped
+from darner.publishing.targets import require_current
 from darner.publishing.texts import Texts
 from darner.records.codes import FailureCode, SkipCode
 from darner.records.proof import ProofStatus
+from darner.records.pulls import Delivery
+from darner.records.review import ReviewVerdict
 from darner.records.run import Result
 from darner.records.statuses import Approval, RunStatus
 from darner.records.storing import to_document
 from darner.records.times import DAY
+from darner.records.ways import Mode
 from darner.runs.claim import Wait
 from darner.runs.lineages import refusal_of
 from darner.runs.outcome import Ending
+from darner.runs.pull_limit import is_full
 from darner.runs.site import Site
+from darner.runs.targets import target_of
 
 
 @dataclass(frozen=True)
@@ -50,15 +55,25 @@ async def hand_over(site: Site, result: Result) -> None:
     if site.brief.must_reproduce and status is not ProofStatus.REPRODUCED:
         code = SkipCode.REVISION_UNPROVEN if site.brief.revises else SkipCode.SOURCE_UNAVAILABLE
         raise Ending.skipping(code)
-    settings, to = _cleared(site), destination_of(claim.instance, link)
-    assert link and to
+    standing, to = _cleared(site), destination_of(claim.instance, link)
+    settings = standing.settings
+    assert link and to and result.review
+    if standing.way.needs_passed_review and result.review.verdict is not ReviewVerdict.PASSED:
+        raise Ending.skipping(SkipCode.REVIEW_UNRESOLVED)
     with claim.instance.database.read() as connection:
-        progress = progress_of(connection, claim.run.id)
+        progress, target = (
+            progress_of(connection, claim.run.id),
+            target_of(connection, claim.run.id),
+        )
     if progress.revises:
         check_revision(site, result, progress.revises)
     private = through(claim, lambda: to.forge.repository().private)
     repository = through(claim, to.fetch)
+    if target and (commit := landed_commit(progress, repository, target)):
+        return record_commit(claim, to, target, commit)
     handover = begun_handover(progress, repository)
+    if handover is None:
+        through(claim, lambda: _require_wanted(site, result, to, private=private))
     is_approved = progress.approval == Approval.APPROVED
     if needs_approval(settings, private=private) and not is_approved:
         if not (progress.revises or handover):
@@ -75,18 +90,29 @@ async def hand_over(site: Site, result: Result) -> None:
         with claim.instance.database.read() as connection:
             provenance = provenance_to_merge(connection, claim.run.id, link)
         handover = replace(handover, provenance=provenance)
+    watched = _watched(site, result, to, handover, is_approved=is_approved)
+    return _send(site, watched, handover, progress)
+
+
+def _send(site: Site, to: Destination, handover: Handover, progress: Progress) -> None:
+    claim, link = site.claim, site.link
+    assert link
     # The proof may have taken minutes.
-    terms = terms_of(_cleared(site), link, progress.jobs_read)
+    standing = _cleared(site)
     with claim.instance.database.read() as connection:
         has_room = may_post_review(connection, link.project_id, claim.run.id, claim.instance.now())
-    terms = replace(terms, posts_review=has_room)
-    watched = _watched(site, to, handover, is_approved=is_approved)
+        target = target_of(connection, claim.run.id)
+    terms = terms_of(standing.settings, link, progress.jobs_read)
+    terms = replace(terms, posts_review=has_room, server_url=claim.instance.url)
     if progress.revises:
-        return revise(site, watched, handover, terms, progress.revises)
+        return revise(site, to, handover, terms, progress.revises)
     through(claim, lambda: open_rival(claim, to, link))
-    is_asked_for, may_merge = handover.subject.forge_issue is not None, bool(handover.provenance)
-    terms = replace(terms, always_draft=is_asked_for, may_merge=may_merge)
-    opened = through(claim, lambda: publish(watched, handover, terms))
+    is_commit = target and target.delivery is Delivery.COMMIT
+    if is_commit and commit_fix(claim, to, handover, terms, link, standing.settings):
+        return None
+    may_merge = bool(handover.provenance)
+    terms = replace(terms, always_draft=standing.way.always_draft, may_merge=may_merge)
+    opened = through(claim, lambda: publish(to, handover, terms))
     now = claim.instance.now()
     merge = new_record(opened, handover, terms, now) if may_merge else None
     with claim.instance.database.write() as connection:
@@ -94,38 +120,48 @@ async def hand_over(site: Site, result: Result) -> None:
     return None
 
 
-def _cleared(site: Site) -> Settings:
+def _cleared(site: Site) -> Standing:
     """The settings as they are now, unless something stops the fix."""
-    project_id = site.claim.run.project_id
+    run = site.claim.run
     with site.claim.instance.database.read() as connection:
-        link, blocker = link_of(connection, project_id), blocker_of(connection, project_id)
-        is_same = link is not None and link.identity == site.brief.repository
-        standing = Standing(
-            settings_of(connection, project_id),
-            is_bound=is_same and not (blocker and blocker.stops_runs),
-            has_forge=bool(link and link.forge_account_id),
-            paused=controls_of(connection).paused,
-        )
+        standing = standing_of(connection, run, site.brief.repository)
     with site.claim.write() as connection:
-        stop = stop_of(standing) or refusal_of(connection, site.claim.run.id)
-    if isinstance(stop, SkipCode):
-        raise Ending.skipping(stop)
+        stop = stop_of(standing) or refusal_of(connection, run.id)
     if stop is FailureCode.FEATURE_PAUSED:
         raise Wait(stop)
     if stop:
-        raise Ending(RunStatus.CANCELLED, stop)
-    return standing.settings
+        raise Ending.stopped(stop)
+    return standing
 
 
-def _watched(site: Site, to: Destination, handover: Handover, *, is_approved: bool) -> Destination:
+def _require_wanted(site: Site, result: Result, to: Destination, *, private: bool) -> None:
+    """What a finding's fix must still meet, both when it is finished and as it is pushed."""
+    run = site.claim.run
+    with site.claim.instance.database.read() as connection:
+        way, target = standing_of(connection, run).way, target_of(connection, run.id)
+        if not private and is_about_security(connection, run.issue_id, result.diagnosis):
+            raise Ending.skipping(SkipCode.SECURITY_FINDING)
+        is_capped = way.mode is Mode.CODE_QUALITY and not site.brief.revises
+        if is_capped and is_full(connection, run.project_id, way, drafts=False):
+            raise Wait(FailureCode.PULL_REQUEST_LIMIT)
+    if target:
+        require_current(to, target)
+
+
+def _watched(
+    site: Site, result: Result, to: Destination, handover: Handover, *, is_approved: bool
+) -> Destination:
     """The push is the first outside write: the last moment to stop, or to note what goes out."""
     claim, link = site.claim, site.link
     assert link
 
     def before_push(commit: str, branch: str) -> None:
         private = to.forge.repository().private
-        if needs_approval(_cleared(site), private=private) and not is_approved:
+        _require_wanted(site, result, to, private=private)
+        if needs_approval(_cleared(site).settings, private=private) and not is_approved:
             raise Wait(None)
+        # The pull request on a target's branch is someone else's, and never a stray of darner's.
+        is_own = not (handover.target and branch == handover.target.branch)
         with claim.write(activity="Publishing the fix") as connection:
             note_progress(
                 connection,
@@ -134,7 +170,7 @@ def _watched(site: Site, to: Destination, handover: Handover, *, is_approved: bo
                 repository=link.repository_key,
                 branch=branch,
                 commit_sha=commit,
-                look_at=claim.instance.now(),
+                look_at=claim.instance.now() if is_own else None,
             )
 
     return _Watched(to.forge, to.mirror, site.redactor, before_push)
@@ -149,6 +185,8 @@ def _await_approval(
         if pull_id and (pull := pull_of(connection, pull_id)):
             branch = opened_of(pull).branch
             wake(connection, pull_id, now)
+        if (target := target_of(connection, claim.run.id)) and target.delivery is Delivery.COMMIT:
+            branch = target.branch
         note_progress(
             connection,
             claim.run.id,

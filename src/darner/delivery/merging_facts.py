@@ -9,7 +9,7 @@ from darner.delivery.handovers import progress_of
 from darner.delivery.lineage.holds import lineage_holds
 from darner.delivery.pulls import PullRow
 from darner.issues.finding import find_issue
-from darner.policy.merging.provenance import is_an_error, provenance_holds
+from darner.policy.merging.provenance import provenance_holds
 from darner.projects.links import Link
 from darner.projects.merging import merging_since
 from darner.projects.settings import settings_of
@@ -18,6 +18,7 @@ from darner.records.merging import MergeRecord, Provenance
 from darner.records.source import Origin
 from darner.records.statuses import Autonomy, Channel, CiState, IssueSource, RunTrigger
 from darner.records.stops import MergeStop
+from darner.records.ways import way_of
 from darner.store.tables.pull_requests import pull_asks
 from darner.store.tables.runs import runs
 
@@ -33,7 +34,7 @@ def provenance_to_merge(connection: Connection, run_id: str, link: Link) -> Prov
         and settings_of(connection, run.project_id).merges
         and link.repository_id is not None
         and progress_of(connection, run_id).approval is None
-        and is_an_error(provenance)
+        and way_of(provenance.channel).may_merge
     )
     return provenance if may_merge else None
 

@@ -2,6 +2,8 @@
 
 from sqlalchemy import select
 
+from darner.delivery.clearance import standing_of, switched_off
+from darner.delivery.findings import duplicate_in_repository, is_about_security
 from darner.delivery.handovers import progress_of
 from darner.delivery.lineage.linking import link_run
 from darner.delivery.pulls import record_absence, record_reading
@@ -16,12 +18,14 @@ from darner.projects.settings import Settings, settings_of
 from darner.publishing.destination import Destination
 from darner.publishing.outcomes import Skipped
 from darner.publishing.preflight import preflight
-from darner.records.codes import SkipCode
+from darner.publishing.targets import require_current
+from darner.records.codes import FailureCode, SkipCode
 from darner.records.statuses import Autonomy, Publication
 from darner.runs.brief import brief_of
 from darner.runs.claim import Claim
 from darner.runs.outcome import Ending
 from darner.runs.site import Site, open_site
+from darner.runs.targets import target_of
 from darner.store.tables.pull_requests import pull_requests
 from darner.store.tables.runs import runs
 
@@ -34,11 +38,19 @@ def prepare(claim: Claim) -> Site:
         settings = settings_of(connection, run.project_id)
         blocker = blocker_of(connection, run.project_id)
         pull_id = progress_of(connection, run.id).revises
+        standing, target = standing_of(connection, run), target_of(connection, run.id)
+        is_sensitive = is_about_security(connection, run.issue_id)
     if brief or (blocker and blocker.stops_runs):
         return open_site(claim)
+    if off := switched_off(standing):
+        raise Ending.stopped(off)
+    to = destination_of(claim.instance, link)
+    if is_sensitive and not (to and through(claim, lambda: to.forge.repository().private)):
+        raise Ending.stopped(FailureCode.SECURITY_FINDING)
+    if to and target:
+        through(claim, lambda: require_current(to, target))
     if link and not pull_id:
         link_run(claim, link)
-    to = destination_of(claim.instance, link)
     only_diagnoses = Autonomy.DIAGNOSE_ONLY in (run.autonomy, settings.autonomy)
     if link is None or to is None or only_diagnoses:
         if pull_id:
@@ -55,12 +67,13 @@ def prepare(claim: Claim) -> Site:
 
 
 def obstacle(claim: Claim, to: Destination, link: Link, settings: Settings) -> Skipped | None:
-    """What would refuse any fix of the run's issue on the production branch as it stands."""
+    """What would refuse any fix of the run's issue on its base branch as that stands."""
     with claim.instance.database.read() as connection:
         subject = subject_of(connection, claim.run.issue_id, link)
         terms = terms_of(settings, link, progress_of(connection, claim.run.id).jobs_read)
-    tip = to.fetch().tip(link.production_branch) or ""
-    found = preflight(to, subject, terms, tip, link.production_branch)
+        target = target_of(connection, claim.run.id)
+    branch = target.branch if target else link.production_branch
+    found = preflight(to, subject, terms, to.fetch().tip(branch) or "", branch)
     return open_rival(claim, to, link) or (found if isinstance(found, Skipped) else None)
 
 
@@ -71,6 +84,7 @@ def open_rival(claim: Claim, to: Destination, link: Link) -> Skipped | None:
     known = select(pull_requests).filter_by(**same).join(runs)
     with instance.database.read() as connection:
         pulls = connection.execute(known.where(runs.c.issue_id == claim.run.issue_id)).all()
+        duplicate = duplicate_in_repository(connection, claim.run.issue_id, link)
     for pull in pulls:
         read = to.forge.pull_request(pull.number)
         if read and read.state is PullState.OPEN:
@@ -80,7 +94,7 @@ def open_rival(claim: Claim, to: Destination, link: Link) -> Skipped | None:
                 record_reading(connection, pull, read, instance.now())
             else:
                 record_absence(connection, pull, instance.now())
-    return merged_rival(instance, link, claim.run.issue_id)
+    return duplicate or merged_rival(instance, link, claim.run.issue_id)
 
 
 def _wasted(claim: Claim, to: Destination, link: Link, settings: Settings) -> Skipped | None:

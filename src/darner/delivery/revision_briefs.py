@@ -41,7 +41,9 @@ def settle_revision(
     read = to.forge.pull_request(pull.number)
     if read is None or read.state is not PullState.OPEN:
         return Skipped.of(SkipCode.PULL_REQUEST_CLOSED)
-    if read.base_branch != link.production_branch:
+    # A stacked pull request passes to another base once the one below it merges.
+    target = first.target if first.target and first.target.branch == read.base_branch else None
+    if not target and read.base_branch != link.production_branch:
         return Skipped.of(SkipCode.BASE_MOVED, f"The pull request is for {read.base_branch}.")
     now = Snapshot(to, terms_of(settings, link), read.base_branch)
     if (tip := now.repository.tip(opened_of(pull).branch)) is None:
@@ -64,6 +66,7 @@ def settle_revision(
         earlier=earlier,
         feedback=to.redactor.text(feedback or ""),
         revises=tip,
+        target=target,
     )
     with claim.write(source_sha=now.tip, source_origin=Origin.REPOSITORY) as connection:
         save_brief(connection, claim.run.id, brief)

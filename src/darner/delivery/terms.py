@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
+from darner.issues.told import told_of
 from darner.projects.forge_accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link
@@ -46,9 +47,14 @@ def subject_of(
     asked = select(forge_issues.c.number).filter_by(issue_id=issue_id)
     if number := connection.scalar(asked.filter_by(repository=link.repository_key)):
         return replace(subject, forge_issue=number)
+    findings = told.worst_first if (told := told_of(connection, issue_id)) else ()
+    # Many findings can share one page.
+    is_named_by_url = issue.url and not findings
     return replace(
         subject,
-        aliases=(issue_id, issue.url) if issue.url else (issue_id,),
+        aliases=(issue_id, issue.url) if is_named_by_url else (issue_id,),
+        url=issue.url,
+        findings=tuple(findings),
         resource=issue.name,
         event_count=issue.event_count or None,
         first_seen=issue.first_seen_at,

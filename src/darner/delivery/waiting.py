@@ -3,7 +3,7 @@
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import Connection, func, select
 
 from darner.delivery.approvals import is_whole
 from darner.fixing.views import hide_fields
@@ -26,6 +26,7 @@ _IS_HELD = (
     & handovers.c.held_workflows.is_not(None)
     & handovers.c.revises.is_(None)
 )
+_WAITS = (runs.c.status == RunStatus.AWAITING_APPROVAL) | _IS_HELD
 
 
 class WaitingFix(BaseModel):
@@ -42,10 +43,18 @@ class WaitingFix(BaseModel):
     expires_at: Moment | None
 
 
+def count_waiting(connection: Connection, project_id: str) -> int:
+    """Two counts, since each then starts from few rows."""
+    drafts = select(func.count()).select_from(runs).filter_by(status=RunStatus.AWAITING_APPROVAL)
+    with_jobs = select(handovers.c.run_id).where(handovers.c.held_workflows.is_not(None))
+    held = select(func.count(runs.c.id)).join(handovers).where(runs.c.id.in_(with_jobs), _IS_HELD)
+    own = (count.where(runs.c.project_id == project_id) for count in (drafts, held))
+    return sum(connection.execute(count).scalar_one() for count in own)
+
+
 def waiting_fixes(instance: Instance, caller: Caller, query: ListQuery) -> Listed[WaitingFix]:
     facts = runs.c.created_at, runs.c.id, runs.c.status, *handovers.c["branch", "expires_at"]
-    waits = (runs.c.status == RunStatus.AWAITING_APPROVAL) | _IS_HELD
-    found = select(*facts).join(handovers).where(runs.c.project_id == query.project_id, waits)
+    found = select(*facts).join(handovers).where(runs.c.project_id == query.project_id, _WAITS)
     with instance.database.read() as connection:
         rows, cursor = read_page(connection, found, _OLDEST_FIRST, query.paging(instance, caller))
     redactor, fixes = redactor_for(instance, query.project_id), []

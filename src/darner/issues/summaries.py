@@ -4,18 +4,24 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Executable, func, select
+from sqlalchemy import Connection, Executable, case, func, select
 
 from darner.fixing.views import hide_fields
 from darner.projects.fields import Moment, Uuid
+from darner.records.review import Severity
 from darner.records.statuses import Channel, IssueSource, IssueStatus, ResourceType
 from darner.redaction.redactor import Redactor
 from darner.store.database import among
 from darner.store.tables.issues import issues
 from darner.store.tables.projects import resources
 from darner.store.tables.runs import runs
+from darner.store.tables.told import told_issues
 
 _TEXTS = ("title", "culprit", "environment", "last_release", "url")
+
+
+def _is_none(value: object) -> bool:
+    return value is None
 
 
 class ResourceLabel(BaseModel):
@@ -42,8 +48,14 @@ class IssueSummary(BaseModel):
     last_release: str | None
     resolved_at: Moment | None
     regressed_at: Moment | None = Field(description="When it last came back after being resolved.")
-    url: str | None = Field(description="Its page on Sentry or a forge.")
+    url: str | None = Field(description="Its page where it came from.")
     run_count: int
+    severity: Severity | None = Field(default=None, exclude_if=_is_none, description="A finding's.")
+    demonstrated: bool | None = Field(
+        default=None,
+        exclude_if=_is_none,
+        description="Of a finding: a test failed without a run's fix, and passed with it.",
+    )
 
 
 def resource_labels(connection: Connection, ids: Collection[str]) -> dict[str, ResourceLabel]:
@@ -57,7 +69,10 @@ def issue_summaries(
 ) -> dict[str, IssueSummary]:
     """By id, in the order of `ids`."""
     run_count = select(func.count()).where(runs.c.issue_id == issues.c.id).scalar_subquery()
-    query = select(issues, run_count.label("run_count")).where(among(connection, issues.c.id, ids))
+    told = told_issues.c
+    shown = case((told.severity.is_not(None), told.demonstrated)).label("demonstrated")
+    query = select(issues, run_count.label("run_count"), told.severity, shown)
+    query = query.outerjoin_from(issues, told_issues).where(among(connection, issues.c.id, ids))
     rows = {row["id"]: row for row in rows_to_show(connection, query, _TEXTS, redactor)}
     labels = resource_labels(connection, {row["resource_id"] for row in rows.values()})
     return {

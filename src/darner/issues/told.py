@@ -12,6 +12,7 @@ from darner.issues.occurrences import DEFAULT_ENVIRONMENT
 from darner.projects.projects import lock_project
 from darner.projects.resources import ensure_resource, resources_of
 from darner.proof.commands.folder import holds
+from darner.records.diagnosis import Category
 from darner.records.excerpts import one_line
 from darner.records.finding import Finding, rank
 from darner.records.pulls import Target
@@ -53,19 +54,18 @@ class Told:
     private: bool | None = None
 
     @property
+    def worst_first(self) -> list[Finding]:
+        return sorted(self.findings, key=lambda one: -rank(one.severity))
+
+    @property
     def finding(self) -> Finding | None:
-        """The worst."""
-        return max(self.findings, key=lambda one: rank(one.severity), default=None)
+        return next(iter(self.worst_first), None)
 
     @property
     def has_security_impact(self) -> bool:
-        return any(finding.security_impact for finding in self.findings)
-
-    @property
-    def base(self) -> str | None:
-        if self.target:
-            return self.target.head
-        return self.commit or (self.finding.commit if self.finding else None)
+        return any(
+            one.security_impact or one.category is Category.SECURITY for one in self.findings
+        )
 
 
 class Novelty(StrEnum):
@@ -95,6 +95,7 @@ def record_told(connection: Connection, project_id: str, told: Told, now: float)
             seen |= {"status": IssueStatus.OPEN, "resolved_at": None, "regressed_at": now}
             mark_issue(connection, issue.id, Mark.REGRESSED, now)
         connection.execute(update(issues).filter_by(id=issue.id).values(seen))
+    if told != earlier:
         own = update(told_issues).filter_by(**_identity(project_id, told))
         connection.execute(own.values(_telling(told)))
     return Recorded(issue.id, novelty)
@@ -109,6 +110,10 @@ def novelty_of(connection: Connection, project_id: str, told: Told) -> Novelty:
 def told_of(connection: Connection, issue_id: str) -> Told | None:
     saved = connection.scalar(select(told_issues.c.told).filter_by(issue_id=issue_id))
     return from_document(saved, Told) if saved else None
+
+
+def note_demonstrated(connection: Connection, issue_id: str) -> None:
+    connection.execute(update(told_issues).filter_by(issue_id=issue_id).values(demonstrated=True))
 
 
 def resource_holding(connection: Connection, project_id: str, path: str | None) -> str:

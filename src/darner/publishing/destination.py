@@ -1,7 +1,8 @@
 """The repository that fixes go to, as it stands at one moment."""
 
+import glob
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from typing import ParamSpec, TypeVar
 
@@ -23,6 +24,7 @@ from darner.publishing.outcomes import ReadAt, Skipped
 from darner.records.codes import SkipCode
 from darner.records.holds import Hold
 from darner.records.problem import Problem
+from darner.records.pulls import PullRequest
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor
 
@@ -102,9 +104,18 @@ def refusals(**writes: Callable[[], None]) -> tuple[str, ...]:
 class Snapshot:
     """Fetches when it is made. The rest is asked of the forge once, and only when needed."""
 
-    def __init__(self, to: Destination, terms: Terms, production_branch: str | None) -> None:
-        """With None, the default branch is the production branch."""
-        self._forge, self._trust = to.forge, terms.trust
+    def __init__(
+        self,
+        to: Destination,
+        terms: Terms,
+        production_branch: str | None,
+        onto: PullRequest | None = None,
+    ) -> None:
+        """With None, the default branch is the production branch.
+
+        `onto` is the pull request whose branch takes the fix, in place of one of darner's.
+        """
+        self._forge, self._trust, self._onto = to.forge, terms.trust, onto
         self.facts = to.forge.repository()
         if terms.repository_id not in (None, self.facts.id):
             raise Refused(Skipped.of(SkipCode.REPOSITORY_CHANGED))
@@ -142,11 +153,18 @@ class Snapshot:
 
     @cached_property
     def _gate_facts(self) -> Facts:
-        return Facts(
+        facts = Facts(
             self.branch,
             tuple(self._branches)[1:],
             labelers_without_write=unsafe_labelers(self._forge.collaborator_roles()),
             forge=self.facts.kind,
+        )
+        if not (pull := self._onto):
+            return facts
+        # A label that it already has was given to other code, and so gates nothing.
+        given = (glob.escape(label.lower()) for label in pull.labels)
+        return replace(
+            facts, fix_prefixes=(pull.head_branch,), own_labels=(*facts.own_labels, *given)
         )
 
     def _tip_of(self, branch: str) -> str:

@@ -10,12 +10,14 @@ from darner.git.commits import Author
 from darner.policy.patch_rules import PatchRules
 from darner.publishing.runtime_values import runtime_values
 from darner.records.diagnosis import Diagnosis
+from darner.records.finding import Finding
 from darner.records.lineage import Revert
 from darner.records.merging import Provenance
 from darner.records.proof import Verdict
+from darner.records.pulls import Target
 from darner.records.review import Review
 from darner.records.run import Fix, Result
-from darner.records.task import Task
+from darner.records.task import Kind, Task
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Subject:
     forge_issue: int | None = None
     # Other ids or addresses by which a person's pull request may name the issue.
     aliases: tuple[str, ...] = ()
+    kind: Kind = "error"
+    # Its page where it came from.
+    url: str | None = None
+    findings: tuple[Finding, ...] = ()
     error_type: str = ""
     culprit_path: str = ""
     culprit_line: int | None = None
@@ -43,7 +49,7 @@ class Subject:
     def of(cls, task: Task) -> "Subject":
         """The task must have had its secrets hidden."""
         if task.error is None:
-            return cls(text=task.text)
+            return cls(kind=task.kind, text=task.all_text)
         event, culprit = task.error.event, task.error.culprit
         return cls(
             error_type=event.last.type or "",
@@ -76,6 +82,8 @@ class Handover:
     provenance: Provenance | None = None
     # A revert has had no review, and its `review` is never shown.
     reverts: Revert | None = None
+    # With one, `production_branch` is its branch.
+    target: Target | None = None
 
     @classmethod
     def of(
@@ -120,3 +128,5 @@ class Terms:
     posts_review: bool = True
     # Whether a server is there to hear `@darner ci`, and to show the run.
     hears_comments: bool = True
+    # Its address.
+    server_url: str = ""

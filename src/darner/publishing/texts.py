@@ -17,6 +17,7 @@ from darner.publishing.handover import Handover, Terms
 from darner.publishing.outcomes import UngatedJob
 from darner.publishing.rendering import render
 from darner.publishing.rivals import issue_marker
+from darner.publishing.run_links import run_link
 from darner.publishing.runtime_values import masker, strings_in
 from darner.records.holds import Hold
 from darner.records.review import ReviewVerdict
@@ -136,6 +137,7 @@ class Texts:
             "review": given.review,
             "private": self.private,
             "run": self._run,
+            "run_link": self._run_link,
         }
         text = render(name, self.redactor, self._mask, facts)
         withheld = facts | {"is_description": name in ("private", "public", "revert")}
@@ -144,6 +146,10 @@ class Texts:
             or render("withheld", self.redactor, str, withheld)
             or "darner withheld this text, since it matched a secret."
         )
+
+    @property
+    def _run_link(self) -> str | None:
+        return run_link(self.terms.server_url, self.handover.run_id, private=self.private)
 
     @property
     def _run(self) -> str:

@@ -41,9 +41,8 @@ class Version:
             self._holds += provenance_holds(handover.provenance)
         self._tree = write_tree(now.repository, handover.base, patch)
 
-    def commit(self, *parents: str) -> str:
-        """It skips CI."""
-        given, message = self._handover, self.texts.commit_message + SKIP_CI
+    def commit(self, *parents: str, skips_ci: bool = True) -> str:
+        given, message = self._handover, self.texts.commit_message + (SKIP_CI if skips_ci else "")
         commit = Commit(self._tree, parents, message, given.author, int(given.time))
         return write_commit(self._now.repository, commit)
 

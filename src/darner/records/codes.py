@@ -178,12 +178,12 @@ class FailureCode(Code):
     PULL_REQUEST_LIMIT = (
         "pull_request_limit",
         "The run waits, since the project has as many fixes open or awaiting approval as it may.",
-        "Merge, close or reject one, or raise `darner settings set --max-open-pull-requests`.",
+        "Merge, close or reject one, or raise the limit with `darner settings set`.",
     )
     SPEND_LIMIT = (
         "spend_limit",
         "The run waits, since it could pass the day's budget.",
-        "Wait for the next UTC day, or raise the budget with `darner budget`.",
+        "Wait for the next UTC day, or raise `darner budget` or Code Quality's daily limit.",
     )
 
 
@@ -220,6 +220,11 @@ class SkipCode(Code):
         "already_fixed",
         "The error reproduces on the deployed commit, and the newer code no longer has it.",
         "Deploy the newer commit.",
+    )
+    NOT_REPRODUCED = (
+        "not_reproduced",
+        "Nothing that darner ran or read shows this problem in the code, so it made no fix.",
+        "Read the proof for what darner ran.",
     )
     POSSIBLE_CREDENTIAL = (
         "possible_credential",
@@ -307,10 +312,10 @@ class SkipCode(Code):
         "The fix did not pass darner's review, and this kind of fix goes out only if it does.",
         "Read the review, then finish the run's diff yourself.",
     )
-    COMMIT_UNPROVEN = (
-        "commit_unproven",
-        "The fix is not proven, so darner does not commit it to someone's branch.",
-        "Ask for it as a stacked pull request, or apply the run's diff yourself.",
+    REVIEW_FIXES_OFF = (
+        "review_fixes_off",
+        "Fixes of review findings were turned off, or their sign-off was withdrawn.",
+        "Apply the run's diff yourself, or have them turned on and ask again.",
     )
     DUPLICATE_IN_REPOSITORY = (
         "duplicate_in_repository",

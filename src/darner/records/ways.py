@@ -40,6 +40,8 @@ class Way:
     resolves_at_merge: bool = False
     # Closing the pull request unmerged says that the issue is not wanted.
     ignores_at_close: bool = False
+    # Its fix merges into the production branch, and is then followed until it is live.
+    is_watched: bool = True
 
     @property
     def is_automatic(self) -> bool:
@@ -80,7 +82,7 @@ WAYS = {
     Channel.SLACK: replace(
         _REQUEST, task="report", start=Start.REPORTED, trigger=RunTrigger.MENTION
     ),
-    Channel.REVIEW: replace(_REQUEST, task="finding", ignores_at_close=True),
+    Channel.REVIEW: replace(_REQUEST, task="finding", ignores_at_close=True, is_watched=False),
     Channel.SCAN: replace(
         _FINDING, source=IssueSource.CODE_QUALITY, mode=Mode.CODE_QUALITY, needs_passed_review=True
     ),

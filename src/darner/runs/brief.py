@@ -10,13 +10,16 @@ from darner.fixing.briefing.error_text import describe_event
 from darner.fixing.shelf import Shelf
 from darner.git.repository import Repository
 from darner.issues.attribution import source_of
+from darner.issues.finding import find_issue
 from darner.issues.samples import latest_event
+from darner.issues.told import told_of
 from darner.policy.patch_rules import PatchRules
 from darner.projects.links import Link
 from darner.projects.settings import Settings, settings_of
 from darner.records.codes import FailureCode, SkipCode
 from darner.records.lineage import Revert
 from darner.records.patch import Patch
+from darner.records.pulls import Target
 from darner.records.source import (
     Origin,
     SourceCode,
@@ -28,9 +31,12 @@ from darner.records.statuses import Autonomy
 from darner.records.storing import from_document, to_document
 from darner.records.task import ParentFix, Task
 from darner.records.tree import Tree
+from darner.records.ways import way_of
 from darner.runs.claim import Claim, Wait
 from darner.runs.lineages import parent_of, refusal_of
 from darner.runs.outcome import Ending
+from darner.runs.targets import target_of
+from darner.runs.told_tasks import commit_to_read, source_on, task_of
 from darner.store.tables.runs import run_briefs, run_tasks
 
 # A rollout often settles long before the time that it may take.
@@ -39,10 +45,11 @@ _ASK_AGAIN_SECONDS = 10
 
 @dataclass(frozen=True)
 class Brief:
-    """It has a stored `event` or a `text`. With no `base`, there is no code to read.
+    """It has a stored `event`, a `text` or a `stated` task. With no `base`, no code can be read.
 
     `repository` is its link's identity. `deployed` is the commit that threw the error, when that
-    is known; the fix is made on `base`, the production branch's head.
+    is known. The fix is made on `base`: the production branch's head, the commit that a finding
+    was found in, or the head of the `target`.
     """
 
     event: bytes = b""
@@ -60,6 +67,8 @@ class Brief:
     # Why its lineage lets it open nothing.
     refusal: SkipCode | None = None
     reverts: Revert | None = None
+    stated: Task | None = None
+    target: Target | None = None
 
     @property
     def must_reproduce(self) -> bool:
@@ -67,7 +76,8 @@ class Brief:
         return bool(self.event) and self.deployed is None
 
     def task(self, tree: Tree) -> Task:
-        revision = Task("text", None, self.text, self.earlier, self.feedback, self.parent)
+        asked = self.stated or Task("text", text=self.text)
+        revision = replace(asked, earlier=self.earlier, feedback=self.feedback, parent=self.parent)
         if not self.event:
             return revision
         event = decode_stored(self.event)
@@ -108,36 +118,79 @@ def settle_brief(
     run = claim.run
     with claim.instance.database.read() as connection:
         settings = settings_of(connection, run.project_id)
-        text = connection.scalar(select(run_tasks.c.text).filter_by(run_id=run.id))
-        event = None if text else latest_event(connection, run.issue_id)
-    if not (text or event):
-        raise Ending.failed(FailureCode.ISSUE_NOT_FOUND)
+        way = way_of(find_issue(connection, run.issue_id).channel)
     head = repository.tip(link.production_branch) if link and repository else None
-    source: SourceCommit | SourceUnavailable | SourcePending
-    if not (link and repository and head):
-        source = SourceUnavailable(
-            SourceCode.REPOSITORY_UNREADABLE if link else SourceCode.NO_REPOSITORY
-        )
-    elif text:
-        source = SourceCommit(head, Origin.REPOSITORY)
-    else:
-        source = source_of(claim.instance, run.issue_id, link, repository, run.started_at)
-    if isinstance(source, SourcePending):
-        raise Wait(None, min(source.until - claim.instance.now(), _ASK_AGAIN_SECONDS))
-    brief = Brief(
-        event=encode_event(event) if event else b"",
-        text=text or "",
-        repository=link.identity if link else None,
-        base=head,
-        deployed=source.sha if event and isinstance(source, SourceCommit) else None,
-        rules=rules_of(settings, public=public),
-        diagnose_only=Autonomy.DIAGNOSE_ONLY in (run.autonomy, settings.autonomy),
-    )
+    code = _Code(link, repository, head) if link and repository and head else None
+    read = {"error": _of_error, "build": _of_build}.get(way.task, _of_words)
+    brief, found = read(claim, code)
+    unread = SourceCode.REPOSITORY_UNREADABLE if link else SourceCode.NO_REPOSITORY
+    source = found if code and found else SourceUnavailable(unread)
+    if brief.stated and isinstance(source, SourceUnavailable):
+        claim.note(**_source_columns(source, None))
+        raise Ending.skipping(SkipCode.SOURCE_UNAVAILABLE)
     with claim.write(**_source_columns(source, head)) as connection:
-        parent, refusal = parent_of(connection, run.id), refusal_of(connection, run.id)
-        brief = replace(brief, parent=parent, refusal=refusal)
+        brief = replace(
+            brief,
+            repository=link.identity if link else None,
+            base=brief.base or head,
+            rules=rules_of(settings, public=public),
+            diagnose_only=Autonomy.DIAGNOSE_ONLY in (run.autonomy, settings.autonomy),
+            parent=parent_of(connection, run.id),
+            refusal=refusal_of(connection, run.id),
+        )
         save_brief(connection, run.id, brief)
     return brief
+
+
+@dataclass(frozen=True)
+class _Code:
+    """`head` is the production branch's."""
+
+    link: Link
+    repository: Repository
+    head: str
+
+
+_Reading = tuple[Brief, SourceCommit | SourceUnavailable | None]
+
+
+def _of_error(claim: Claim, code: _Code | None) -> _Reading:
+    instance, run = claim.instance, claim.run
+    with instance.database.read() as connection:
+        if not (event := latest_event(connection, run.issue_id)):
+            raise Ending.failed(FailureCode.ISSUE_NOT_FOUND)
+    if code is None:
+        return Brief(event=encode_event(event)), None
+    source = source_of(instance, run.issue_id, code.link, code.repository, run.started_at)
+    if isinstance(source, SourcePending):
+        raise Wait(None, min(source.until - instance.now(), _ASK_AGAIN_SECONDS))
+    deployed = source.sha if isinstance(source, SourceCommit) else None
+    return Brief(event=encode_event(event), deployed=deployed), source
+
+
+def _of_build(claim: Claim, code: _Code | None) -> _Reading:
+    from darner.issues.build_tasks import build_task
+
+    link, repository = (code.link, code.repository) if code else (None, None)
+    task, source = build_task(claim.instance, claim.run.issue_id, link, repository)
+    return Brief(stated=task), source
+
+
+def _of_words(claim: Claim, code: _Code | None) -> _Reading:
+    """A forge's issue is read anew for each request, so its words are the run's own."""
+    run = claim.run
+    with claim.instance.database.read() as connection:
+        text = connection.scalar(select(run_tasks.c.text).filter_by(run_id=run.id))
+        told, target = told_of(connection, run.issue_id), target_of(connection, run.id)
+        commit = commit_to_read(connection, run.issue_id, told) if told else None
+    if not (text or told):
+        raise Ending.failed(FailureCode.ISSUE_NOT_FOUND)
+    brief = Brief(stated=task_of(told), target=target) if told else Brief(text=text or "")
+    if code is None:
+        return brief, None
+    tip = code.repository.tip(target.branch) if target else code.head
+    source = source_on(code.repository, tip or code.head, target.head if target else commit)
+    return replace(brief, base=source.sha if isinstance(source, SourceCommit) else None), source
 
 
 def _source_columns(

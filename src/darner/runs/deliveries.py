@@ -20,7 +20,9 @@ from darner.store.database import among
 from darner.store.tables.pull_requests import handovers, pull_requests
 
 _BARS = (WaitCode.PAUSED, WaitCode.FREEZE, WaitCode.WINDOW)
-_DECISION = handovers.c["approval", "expires_at", "decided_by", "decided_at", "diff_sha256"]
+_DECISION = handovers.c[
+    "approval", "branch", "expires_at", "decided_by", "decided_at", "diff_sha256"
+]
 
 
 class RunPull(BaseModel):
@@ -54,6 +56,7 @@ class RunApproval(BaseModel):
     """`diff_sha256` is the one that was approved."""
 
     status: Approval
+    branch: str | None
     expires_at: Moment | None
     decided_by: str | None
     decided_at: Moment | None

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from sqlalchemy import Connection, select
 
 from darner.fixing.views import hide_fields, result_view
+from darner.issues.told_views import told_view
 from darner.projects.access import Caller
 from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
@@ -44,6 +45,7 @@ def run_detail(instance: Instance, run_id: str) -> Json:
         usage, unconfirmed = usage_of(connection, run_id)
         workflows = workflows_of(connection, run_id, redactor)
         evidence = evidence_of(connection, run_id, redactor)
+        told = told_view(connection, run.issue_id, redactor)
     has_result = run.result is not None and run.status not in STAGES
     result = from_document(run.result, Result) if has_result else Result()
     # The row has the last word: a run can be held or cancelled after its result is saved.
@@ -59,6 +61,7 @@ def run_detail(instance: Instance, run_id: str) -> Json:
         "unconfirmed_usage": asdict(unconfirmed),
         "lineage_evidence": evidence,
         **workflows,
+        **told,
     }
 
 

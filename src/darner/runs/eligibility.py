@@ -216,8 +216,9 @@ def _follow_up_not_due(last: PastRun, now: float) -> NoRun | None:
 
 def _first_run_not_due(enabled_at: float, issue: IssueSnapshot, now: float) -> NoRun | None:
     if max(issue.last_seen_at, issue.consider_at or 0) < enabled_at:
-        return _AWAITING_RECURRENCE
-    if issue.first_seen_at >= enabled_at or issue.event_count == OCCURRENCES_NEEDED:
+        return _no_news(issue) or _AWAITING_RECURRENCE
+    is_new = issue.first_seen_at >= enabled_at or issue.event_count == OCCURRENCES_NEEDED
+    if is_new or issue.way.start is Start.SEEN_ONCE:
         return None
     return _postponed(NoRunCode.JUST_ENABLED, enabled_at + SETTLING, issue, now)
 
@@ -226,7 +227,7 @@ def _another_run_not_due(issue: IssueSnapshot, runs: Sequence[PastRun]) -> NoRun
     """Only runs that had no code to read earn another: one for each deploy that can be read."""
     if runs[-1].waits:
         return NoRun(NoRunCode.LINEAGE_WAITING)
-    if not all(run.lacked_source or run.waits for run in runs):
+    if issue.way.start is Start.SEEN_ONCE or not all(r.lacked_source or r.waits for r in runs):
         return NoRun(NoRunCode.ALREADY_RUN)
     last = runs[-1]
     if last.unattributed and not (len(runs) > 1 and runs[-2].unattributed):

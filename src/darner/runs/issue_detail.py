@@ -7,6 +7,7 @@ from darner.issues.event_views import event_view
 from darner.issues.finding import find_issue
 from darner.issues.samples import latest_event
 from darner.issues.summaries import issue_summaries
+from darner.issues.told_views import told_view
 from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
 from darner.proof.views import Json
@@ -31,8 +32,10 @@ def issue_detail(instance: Instance, issue_id: str) -> Json:
         newest = connection.scalars(own.order_by(runs.c.created_at.desc(), runs.c.id.desc())).all()
         found = run_summaries(connection, newest, redactor)
         no_run = why_no_run(connection, issue_id, instance.now())
+        told = told_view(connection, issue_id, redactor)
     return {
         **summary.model_dump(mode="json"),
+        **told,
         "latest_event": event and event_view(event, redactor),
         "runs": [run.model_dump(mode="json") for run in found],
         "why_no_run": no_run and hide_fields(_no_run_view(no_run), redactor),

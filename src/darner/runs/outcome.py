@@ -6,6 +6,7 @@ from typing import Self
 
 from sqlalchemy import Connection, delete, insert, select
 
+from darner.issues.told import note_demonstrated
 from darner.proof.commands.folder import holds
 from darner.records.codes import FailureCode, SkipCode
 from darner.records.run import Result
@@ -33,6 +34,11 @@ class Ending(Exception):
     @classmethod
     def skipping(cls, code: SkipCode, detail: str = "") -> Self:
         return cls(RunStatus.COMPLETED, skipped=code, detail=detail)
+
+    @classmethod
+    def stopped(cls, code: SkipCode | FailureCode) -> Self:
+        """By a rule or a setting, and not by a fault."""
+        return cls.skipping(code) if isinstance(code, SkipCode) else cls(RunStatus.CANCELLED, code)
 
 
 def ending_without_fix(result: Result, *, asked_in_words: bool) -> Ending | None:
@@ -64,12 +70,15 @@ def result_of(connection: Connection, run_id: str) -> Result | None:
 def save_result(claim: Claim, result: Result, base: str | None, model: str) -> None:
     run, diagnosis = claim.run, result.diagnosis
     title = diagnosis.title if diagnosis else None
-    category = diagnosis.category if diagnosis else None
+    # A finding's run has had its category from the start.
+    category = run.category or (diagnosis.category if diagnosis else None)
     with claim.write(
         title=title, fix_summary=title if result.fix else None, category=category
     ) as connection:
         row = {"result": to_document(result), "base_sha": base, "model": model}
         connection.execute(insert(run_results).values(run_id=run.id, **row))
+        if result.fix and result.verdict and result.verdict.proof.proven:
+            note_demonstrated(connection, run.issue_id)
         current = select(resources).filter_by(project_id=run.project_id, deleted_at=None)
         roots = {resource.id: resource.root for resource in connection.execute(current)}
         connection.execute(delete(run_resources).filter_by(run_id=run.id))

@@ -66,7 +66,7 @@ def wait_of(run: Queued, conditions: Conditions) -> FailureCode | None:
 
 
 def next_runs(ready: Sequence[Queued], busy: Collection[str], at_once: int) -> list[Queued]:
-    """One for each project that is not busy, oldest first. Public sources and findings come last."""
+    """One for each project that is not busy, oldest first. Public sources, then findings, last."""
     firsts: dict[str, Queued] = {}
     for run in sorted(ready, key=_place):
         if run.project_id not in busy:
@@ -136,10 +136,8 @@ def _due(connection: Connection, now: float) -> list[Queued]:
     kind = issues.c.channel, runs.c.trigger.in_(_UNASKED), opens
     due = select(*facts, _IN_BACKGROUND, *kind).join_from(runs, issues).outerjoin(run_results)
     limit, queued = cache(partial(_limit, connection, now)), []
-    for *own, channel, unasked, may_open in connection.execute(
-        due.where(_IS_QUEUED, runs.c.not_before <= now)
-    ).all():
-        run = Queued(*own)
+    for row in connection.execute(due.where(_IS_QUEUED, runs.c.not_before <= now)).all():
+        run, (channel, unasked, may_open) = Queued(*row[:-3]), row[-3:]
         met = limit(run.project_id, way_of(channel), unasked, may_open, run.has_result)
         queued.append(replace(run, limit=met))
     return queued

@@ -66,9 +66,9 @@ class Site:
 
     @cached_property
     def resource(self) -> Resource:
-        """The commands of the part that raised the error, or else of the issue's resource."""
-        if self.task.error:
-            return self._resource_of(self.task.error.culprit.path)
+        """The commands of the part that is most to blame, or else of the issue's resource."""
+        if self.task.path:
+            return self._resource_of(self.task.path)
         with self.claim.instance.database.read() as connection:
             root = connection.scalar(
                 select(resources.c.root).filter_by(id=self.claim.run.resource_id)
@@ -109,8 +109,8 @@ class Site:
             declared = committed_settings(tree)
         except Problem as problem:
             raise Ending.failed(FailureCode.CONFIGURATION_INVALID, str(problem)) from None
-        # A revision stands on a pull request's branch, which says nothing of production.
-        if not (self.brief.earlier or self.has_ended):
+        # A pull request's branch, or a finding's older commit, says nothing of production.
+        if not (self.brief.earlier or self.task.kind == "finding" or self.has_ended):
             with self.claim.write() as connection:
                 sync_resources(connection, project_id, declared, self.claim.instance.now())
         return declared

@@ -14,14 +14,15 @@ from darner.projects.projects import lock_project
 from darner.projects.settings import Settings
 from darner.records.codes import FailureCode
 from darner.records.refusals import Conflict, Limited, NotFound, Refusal, RefusalCode
-from darner.records.statuses import RunStatus, RunTrigger
+from darner.records.statuses import IN_PROGRESS, RunStatus, RunTrigger
 from darner.records.times import HOUR, iso
-from darner.records.ways import Start, way_of
+from darner.records.ways import CODE_QUALITY, Start, way_of
 from darner.runs.backlog import started_by_enabling
 from darner.runs.cancelling import cancel_runs
 from darner.runs.eligibility import IssueSnapshot, decide
 from darner.runs.reasons import NoRun, NoRunCode
 from darner.runs.snapshots import issue_snapshots, project_snapshot
+from darner.runs.targets import add_target
 from darner.store.columns import Time, new_id
 from darner.store.database import upsert
 from darner.store.tables.issues import issues
@@ -69,6 +70,8 @@ def start_run(
         public=issue.public,
         category=told.finding.category if told and told.finding else None,
     )
+    if queued and told and told.target and trigger is not RunTrigger.REVISION:
+        add_target(connection, queued, told.target)
     return queued or NoRun(NoRunCode.RUN_IN_PROGRESS)
 
 
@@ -153,6 +156,8 @@ def after_settings_change(
     now: float,
 ) -> list[str]:
     """Call it once the change is saved. The ids of the runs that it starts."""
+    if not (after.enabled and after.code_quality.enabled):
+        _cancel_code_quality(connection, project_id, now)
     if before.enabled and not after.enabled:
         cancel_runs(connection, project_id, FailureCode.DARNER_DISABLED, now)
     if before.enabled or not after.enabled or not may(caller, project_id, Right.AUTHORISE):
@@ -164,6 +169,13 @@ def after_settings_change(
         for issue_id in started_by_enabling(connection, project_id, project, now)
     ]
     return [run_id for run_id in started if isinstance(run_id, str)]
+
+
+def _cancel_code_quality(connection: Connection, project_id: str, now: float) -> None:
+    busy = select(issues.c.id).join(runs).where(runs.c.status.in_(IN_PROGRESS))
+    own = busy.where(runs.c.project_id == project_id, issues.c.channel.in_(CODE_QUALITY))
+    for issue_id in connection.scalars(own).all():
+        cancel_runs(connection, project_id, FailureCode.CODE_QUALITY_DISABLED, now, issue_id)
 
 
 def consider_issues(instance: Instance) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row, select
 
-from darner.fixing.views import MAY_ADD_CREDENTIAL
+from darner.fixing.views import MAY_ADD_CREDENTIAL, hide_fields
 from darner.issues.summaries import (
     IssueSummary,
     ResourceLabel,
@@ -18,17 +18,19 @@ from darner.projects.fields import Moment, Uuid
 from darner.proof.views import explained
 from darner.records.codes import FailureCode, SkipCode
 from darner.records.diagnosis import Category
+from darner.records.pulls import Delivery
 from darner.records.statuses import (
     WORKING,
     Autonomy,
-    IssueSource,
     MergeStatus,
     RunStatus,
     RunTrigger,
 )
+from darner.records.ways import Mode, way_of
 from darner.redaction.redactor import Redactor
 from darner.runs.deliveries import RunApproval, RunMerge, RunPull, deliveries_of
 from darner.runs.lineage_views import FixOutcome, RunLineage, RunRevert, WhyNotLive, add_aftermaths
+from darner.runs.targets import RunTarget, targets_of
 from darner.store.database import among
 from darner.store.tables.runs import run_resources, runs
 
@@ -83,7 +85,7 @@ class RunSummary(BaseModel):
     title: str | None
     fix_summary: str | None = Field(default=None, exclude_if=lambda text: text is None)
     category: Category | None
-    mode: Literal["live", "code_quality"]
+    mode: Mode
     autonomy: Autonomy
     trigger: RunTrigger
     started_by: str | None
@@ -96,6 +98,8 @@ class RunSummary(BaseModel):
     failure: WhyStopped | None
     pull_request_skipped: SkipCode | None
     skip: WhySkipped | None = Field(description="`pull_request_skipped`, explained.")
+    delivery: Delivery = Delivery.PULL_REQUEST
+    target: RunTarget | None = Field(default=None, description="The pull request that it is for.")
     approval: RunApproval | None = None
     pull_request: RunPull | None = None
     merge: RunMerge | None = None
@@ -113,7 +117,8 @@ def run_summaries(
     wanted = select(runs).where(among(connection, runs.c.id, ids))
     found = rows_to_show(connection, wanted, _TEXTS, redactor)
     delivered = deliveries_of(connection, ids, redactor)
-    rows = {row["id"]: row | delivered.get(row["id"], {}) for row in found}
+    targeted = hide_fields(targets, redactor) if (targets := targets_of(connection, ids)) else {}
+    rows = {r["id"]: r | delivered.get(r["id"], {}) | targeted.get(r["id"], {}) for r in found}
     add_aftermaths(connection, rows)
     issues = issue_summaries(connection, {row["issue_id"] for row in found}, redactor)
     involved = _involvements(connection, {row["id"]: row["resource_id"] for row in found})
@@ -146,7 +151,7 @@ def _summary(run: dict[str, Any], issue: IssueSummary, involved: list[Involvemen
     return RunSummary(
         **run,
         progress=progress_of(run["status"], run["autonomy"], run.get("merge", {}).get("status")),
-        mode="code_quality" if issue.source is IssueSource.CODE_QUALITY else "live",
+        mode=way_of(issue.channel).mode,
         resource=involved[0].resource,
         resources=involved,
         issue=issue,

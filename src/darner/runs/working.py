@@ -23,6 +23,7 @@ from darner.runs.metering import MeteredModel, Payer
 from darner.runs.outcome import result_of, save_result
 from darner.runs.site import Site
 from darner.runs.spending import usage_of
+from darner.runs.transcripts import TranscribedModel
 
 
 async def result_at(site: Site) -> Result:
@@ -36,7 +37,8 @@ async def result_at(site: Site) -> Result:
     journal = StoredJournal(claim)
     run = claim.run
     payer = Payer(claim.instance, run.id, run.project_id, run.public, claim.write)
-    model = MeteredModel(await asyncio.to_thread(open_model, choice), payer)
+    opened = await asyncio.to_thread(open_model, choice)
+    model = MeteredModel(TranscribedModel(opened, claim, site.redactor.text), payer)
     priced = model.worst_cost(1, 1) is not None
     budget = Budget(model, allowance_left(controls, spent, journal.paid, priced=priced))
     try:
@@ -81,6 +83,7 @@ async def _work(
         brief.rules,
         journal,
         history=partial(recent_commits, repository, brief.base),
+        tree_at=repository.tree,
         deployed=site.workshop.at(repository.tree(older)) if older else None,
         seconds=seconds,
         tell=site.tell,

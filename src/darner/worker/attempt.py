@@ -77,7 +77,7 @@ async def _work(claim: Claim) -> None:
         raise Ending.failed(FailureCode.ATTEMPTS_EXHAUSTED, detail)
     site = prepare(claim)
     result = await result_at(site)
-    is_request = bool(site.brief.text) and not site.brief.earlier
+    is_request = site.task.kind in ("text", "report") and not site.brief.earlier
     if ending := ending_without_fix(result, asked_in_words=is_request):
         raise ending
     await hand_over(site, result)

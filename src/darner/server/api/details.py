@@ -12,6 +12,7 @@ from darner.records.codes import FailureCode
 from darner.records.conversation import Usage
 from darner.records.diagnosis import Diagnosis, NoTestReason, Plan
 from darner.records.event import Event
+from darner.records.finding import Finding
 from darner.records.holds import Hold, Violation
 from darner.records.proof import Proof, RepositoryChecks, Script, Suspicion
 from darner.records.review import Review
@@ -78,7 +79,18 @@ class WhyNoSource(BaseModel):
     deployment_id: Uuid | None
 
 
-class RunDetail(RunSummary):
+class Report(BaseModel):
+    own_words: str = Field(description="What the reporter wrote.")
+    text: str = Field(description="What others wrote around it.")
+
+
+class WhatWasTold(BaseModel):
+    finding: Finding | None = Field(description="The worst of `findings`.")
+    findings: list[Finding]
+    report: Report | None
+
+
+class RunDetail(WhatWasTold, RunSummary):
     source_commit: RunCommit | None
     source_unavailable: WhyNoSource | None
     diagnosis: Diagnosis | None
@@ -123,7 +135,7 @@ class WhyNoRun(BaseModel):
     run_id: Uuid | None
 
 
-class IssueDetail(IssueSummary):
+class IssueDetail(WhatWasTold, IssueSummary):
     latest_event: StoredEvent | None
     runs: list[RunSummary] = Field(description="The newest ten.")
     why_no_run: WhyNoRun | None = Field(description="Null when a run is about to start.")

@@ -8,9 +8,8 @@ from pydantic import Field
 from darner.issues import listing
 from darner.issues.event_views import sample_views
 from darner.issues.finding import authorised_issue
-from darner.issues.merging import merge_issues
-from darner.issues.state import set_status
 from darner.issues.summaries import IssueSummary
+from darner.issues.triage import change_status, merge_duplicates
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Uuid
 from darner.projects.lists import Listed
@@ -65,8 +64,7 @@ def change_issue(
 ) -> Response:
     """Resolves, ignores or reopens it."""
     with instance.database.write() as connection:
-        authorised_issue(connection, caller, issue_id, Right.REPORT)
-        set_status(connection, issue_id, change.status, instance.now())
+        change_status(connection, caller, issue_id, change.status, instance.now())
     return view_answer(issue_detail(instance, issue_id))
 
 
@@ -76,7 +74,5 @@ def merge_into_issue(
 ) -> Response:
     """Moves the duplicates' events and runs into it: all of them, or none."""
     with instance.database.write() as connection:
-        for one in (issue_id, *merge.duplicate_ids):
-            authorised_issue(connection, caller, one, Right.REPORT)
-        merge_issues(connection, issue_id, merge.duplicate_ids)
+        merge_duplicates(connection, caller, issue_id, merge.duplicate_ids, instance.now())
     return view_answer(issue_detail(instance, issue_id))

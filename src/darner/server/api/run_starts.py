@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict
 
 from darner.projects.access import Right, authorise
+from darner.projects.audit import audit
 from darner.projects.fields import Uuid
 from darner.runs import cancelling, starting
 from darner.runs.detail import require_readable, run_detail
@@ -28,6 +29,15 @@ def start_run(instance: TheInstance, caller: TheCaller, start: RunStart) -> Resp
         authorise(connection, caller, start.project_id, Right.DECIDE)
         run_id = starting.start_for_person(
             connection, start.project_id, start.issue_id, caller.name, instance.now()
+        )
+        audit(
+            connection,
+            caller,
+            "run.start",
+            instance.now(),
+            project_id=start.project_id,
+            target_id=run_id,
+            after={"issue_id": start.issue_id},
         )
     answer = view_answer(run_detail(instance, run_id))
     answer.status_code = 202

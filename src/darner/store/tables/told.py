@@ -1,9 +1,10 @@
 """Issues that are told in words, where others are counted from events."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, Index, Table, Text
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
-from darner.store.columns import Document, Id, metadata
+from darner.store.columns import Document, Id, Words, metadata
 from darner.store.tables.projects import project_column
+from darner.store.tables.runs import run_column
 
 told_issues = Table(
     "told_issues",
@@ -18,5 +19,20 @@ told_issues = Table(
     # These repeat what lists and the rules for starting read of its findings.
     Column("severity", Text),
     Column("discloses", Boolean, nullable=False),
+    # A test failed without a run's fix, and passed with it.
+    Column("demonstrated", Boolean, nullable=False, default=False),
     Index(None, "key", "channel", "project_id", unique=True),
+)
+
+# Someone's pull request that a run's fix is for, as it was when the run was asked for.
+run_targets = Table(
+    "run_targets",
+    metadata,
+    run_column(primary_key=True),
+    Column("number", Integer, nullable=False),
+    Column("branch", Words, nullable=False),
+    Column("head", Text, nullable=False),
+    Column("asked_for", Text, nullable=False),
+    Column("commit", Text),
+    Column("why_stacked", Words),
 )
