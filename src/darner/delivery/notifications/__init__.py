@@ -1,0 +1,1 @@
+"""Tells Slack and webhooks what happened to runs and issues."""
