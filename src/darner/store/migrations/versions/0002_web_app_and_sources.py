@@ -37,6 +37,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("milestone_readers_pk")),
     )
     op.create_table(
+        "ci_polls",
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("identity", sa.Text(), nullable=True),
+        sa.Column("known", sa.Text(), nullable=True),
+        sa.Column("next_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("ci_polls_project_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("ci_polls_pk")),
+    )
+    op.create_table(
         "credentials",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("project_id", sa.String(length=36), nullable=True),
@@ -268,6 +279,45 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("review_findings_review_id_ix"), "review_findings", ["review_id"], unique=False
+    )
+    op.create_table(
+        "build_failures",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("issue_id", sa.String(length=36), nullable=False),
+        sa.Column("deployment_id", sa.String(length=36), nullable=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("commit_sha", sa.Text(), nullable=True),
+        sa.Column("last_good", sa.Text(), nullable=True),
+        sa.Column("log", sa.Text(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("failed_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["issue_id"], ["issues.id"], name=op.f("build_failures_issue_id_fk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("build_failures_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("build_failures_pk")),
+    )
+    op.create_index(
+        op.f("build_failures_issue_id_ix"), "build_failures", ["issue_id"], unique=False
+    )
+    op.create_index(
+        op.f("build_failures_project_id_commit_sha_ix"),
+        "build_failures",
+        ["project_id", "commit_sha"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("build_failures_project_id_failed_at_id_ix"),
+        "build_failures",
+        ["project_id", "failed_at", "id"],
+        unique=False,
     )
     op.create_table(
         "scan_findings",
