@@ -7,7 +7,7 @@ from sqlalchemy import select
 from darner.delivery.asks import Ask, AskKind, add_ask
 from darner.delivery.pulls import wake
 from darner.forges.interface import Forge
-from darner.forges.mentions import addressed_lines
+from darner.forges.mentions import addressed_lines, is_command
 from darner.forges.records import Commented, Happening, Reviewed
 from darner.projects.forge_accounts import forge_of
 from darner.projects.instance import Instance
@@ -41,7 +41,9 @@ def kind_of(written: Commented | Reviewed, own_login: str) -> AskKind | None:
     """`@darner ci` stands alone on its line, since "@darner ci fails" asks for something else."""
     if written.by.is_bot or written.by.login.lower() == own_login.lower():
         return None
-    if not (lines := addressed_lines(written.text, own_login)):
+    addressed = addressed_lines(written.text, own_login)
+    # `@darner review` asks for a review of the pull request, and for no change to it.
+    if not (lines := [line for line in addressed if not is_command(line, "review")]):
         return None
     if written.edited:
         return AskKind.EDITED

@@ -23,8 +23,12 @@ def addressed_lines(text: str, own_login: str) -> list[str]:
 
 
 def has_command(text: str, own_login: str, command: str) -> bool:
-    word = re.compile(rf"{re.escape(command)}(?![\w-])", re.I)
-    return any(map(word.match, addressed_lines(text, own_login)))
+    return any(is_command(line, command) for line in addressed_lines(text, own_login))
+
+
+def is_command(line: str, command: str) -> bool:
+    """Whether one of the `addressed_lines` starts with that word."""
+    return bool(re.match(rf"{re.escape(command)}(?![\w-])", line, re.I))
 
 
 def _plain_lines(text: str) -> Iterator[str]:

@@ -9,9 +9,11 @@ from sqlalchemy import Connection, delete, select
 
 from darner.projects.access import Caller, require_operator
 from darner.projects.audit import audit
+from darner.store.columns import storable
 from darner.store.database import upsert
 from darner.store.tables.projects import instance_settings
 
+MAX_NOTE = 500
 _NAME = "review_fixes_sign_off"
 _TARGET = "review fixes"
 
@@ -31,12 +33,12 @@ def sign_off_of(connection: Connection) -> SignOff | None:
 def record_sign_off(connection: Connection, caller: Caller, note: str, now: float) -> SignOff:
     """Replaces an earlier one."""
     require_operator(caller)
-    signed = SignOff(caller.name, now, note)
+    signed = SignOff(caller.name, now, storable(note.strip()))
     row = upsert(connection, instance_settings).values(name=_NAME, value=asdict(signed))
     connection.execute(
         row.on_conflict_do_update(index_elements=["name"], set_={"value": asdict(signed)})
     )
-    audit(connection, caller, "sign_off.record", now, target=_TARGET, after={"note": note})
+    audit(connection, caller, "sign_off.record", now, target=_TARGET, after={"note": signed.note})
     return signed
 
 

@@ -23,7 +23,7 @@ def request_fix(instance: TheInstance, caller: TheCaller, asked: FixRequest) -> 
     """Queues a run on the issue as it stands. A refusal is 409, and a `not_eligible` run."""
     with instance.database.read() as connection:
         authorise(connection, caller, asked.project_id, Right.DECIDE)
-    run_id = ask_in_person(instance, asked.project_id, asked.issue, caller.name)
+    run_id = ask_in_person(instance, asked.project_id, asked.issue, caller)
     answer = view_answer(run_detail(instance, run_id))
     answer.status_code = 202
     return answer

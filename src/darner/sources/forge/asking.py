@@ -2,9 +2,13 @@
 
 import re
 
+from sqlalchemy import Connection
+
 from darner.forges.addresses import parse_address
 from darner.forges.interface import Forge
 from darner.forges.records import Commented, Labeled
+from darner.projects.access import Caller
+from darner.projects.audit import Actor, audit
 from darner.projects.binding import BlockerCode
 from darner.projects.capabilities import has_sandbox
 from darner.projects.forge_accounts import forge_of
@@ -17,8 +21,8 @@ from darner.records.refusals import Conflict, NotFound, RefusalCode
 from darner.records.statuses import RunTrigger
 from darner.sources.forge.eligibility import Asking
 from darner.sources.forge.handled import mark_handled
-from darner.sources.forge.recording import has_room_for_strangers, record_request
-from darner.sources.forge.requests import asking_of, read_request, request_on
+from darner.sources.forge.recording import Recorded, has_room_for_strangers, record_request
+from darner.sources.forge.requests import Request, asking_of, read_request, request_on
 
 _NUMBER = re.compile(r"#?([1-9][0-9]{0,8})")
 
@@ -34,10 +38,10 @@ def hear_request(instance: Instance, forge: Forge, link: Link, asked: Commented 
     sandbox, now = has_sandbox(instance), instance.now()
     with instance.database.write() as connection:
         if request and mark_handled(connection, link.project_id, asked.id, now):
-            record_request(connection, link, request, now, has_sandbox=sandbox)
+            _record(connection, link, request, Actor(asked.by.login), now, has_sandbox=sandbox)
 
 
-def ask_in_person(instance: Instance, project_id: str, issue: str, name: str) -> str:
+def ask_in_person(instance: Instance, project_id: str, issue: str, caller: Caller) -> str:
     """The queued run's id. A refusal is raised once it is recorded."""
     with instance.database.read() as connection:
         link = link_of(connection, project_id)
@@ -49,12 +53,34 @@ def ask_in_person(instance: Instance, project_id: str, issue: str, name: str) ->
         cause = f"{link.full_name} has no issue {number}."
         raise NotFound(cause, "Give an issue, not a pull request.", RefusalCode.ISSUE_NOT_FOUND)
     asking, redactor = Asking(trigger=RunTrigger.PERSON), redactor_for(instance, project_id)
-    request, sandbox = request_on(forge, found, asking, name, redactor), has_sandbox(instance)
+    request, sandbox = (
+        request_on(forge, found, asking, caller.name, redactor),
+        has_sandbox(instance),
+    )
     with instance.database.write() as connection:
-        recorded = record_request(connection, link, request, instance.now(), has_sandbox=sandbox)
+        recorded = _record(connection, link, request, caller, instance.now(), has_sandbox=sandbox)
     if code := recorded.refusal:
         raise Conflict(code.message, recorded.detail or code.remedy, code)
     return recorded.run_id
+
+
+def _record(
+    connection: Connection,
+    link: Link,
+    request: Request,
+    by: Caller | Actor,
+    now: float,
+    *,
+    has_sandbox: bool,
+) -> Recorded:
+    recorded = record_request(connection, link, request, now, has_sandbox=has_sandbox)
+    if not recorded.refusal:
+        project_id, run_id = link.project_id, recorded.run_id
+        asked = {"issue": f"#{request.number}"}
+        audit(
+            connection, by, "run.start", now, project_id=project_id, target_id=run_id, after=asked
+        )
+    return recorded
 
 
 def issue_number(issue: str, link: Link) -> int:

@@ -1,6 +1,7 @@
 """Whether a request for a fix is taken."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 from darner.projects.settings import Settings
 from darner.records.codes import FailureCode
@@ -40,13 +41,16 @@ class Standing:
     has_budget: bool = True
 
 
+def why_ignored(asking: Asking) -> FailureCode | None:
+    """What anyone who can comment may be refused for."""
+    faults = asking.by_bot, asking.edited, not asking.can_write
+    return next(compress(STRANGERS_CODES, faults), None)
+
+
 def why_refused(asking: Asking, standing: Standing) -> FailureCode | None:
     """Who asks comes first, so that a stranger's request always has one of STRANGERS_CODES."""
     rules = standing.settings.fix_requests
     reasons = {
-        FailureCode.BOT_REQUEST: asking.by_bot,
-        FailureCode.REQUEST_EDITED: asking.edited,
-        FailureCode.WRITE_ACCESS_REQUIRED: not asking.can_write,
         FailureCode.DARNER_DISABLED: not standing.settings.enabled,
         FailureCode.COMMAND_OFF: asking.trigger is RunTrigger.COMMAND and not rules.allow_command,
         FailureCode.ISSUE_NOT_OPEN: not asking.issue_is_open,
@@ -59,4 +63,4 @@ def why_refused(asking: Asking, standing: Standing) -> FailureCode | None:
         FailureCode.NO_BUDGET: not standing.has_budget,
         FailureCode.TEXT_UNKNOWN: not asking.text_is_known,
     }
-    return next((code for code, applies in reasons.items() if applies), None)
+    return why_ignored(asking) or next((code for code, applies in reasons.items() if applies), None)

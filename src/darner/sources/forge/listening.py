@@ -7,7 +7,7 @@ from functools import partial
 from darner.delivery.happenings import on_happening
 from darner.forges import interface
 from darner.forges.interface import Forge
-from darner.forges.records import Commented, Happening, Labeled
+from darner.forges.records import Commented, Happening, Labeled, PullChanged
 from darner.git import mirror
 from darner.projects.forge_links import check_link
 from darner.projects.instance import Instance
@@ -18,6 +18,8 @@ from darner.records.problem import Problem
 from darner.sources.forge.asking import hear_request
 from darner.sources.forge.handled import handled_ids, mark_handled
 from darner.sources.forge.requests import as_request
+from darner.sources.review.asking import as_review_request, hear_review_request
+from darner.sources.review.pulls import hear_pull_change
 
 # These leave the cursor where it was, so the next poll goes on from the same happening.
 _PASSING = (interface.Unavailable, interface.AccessLost, mirror.Unavailable, refusals.Unavailable)
@@ -36,6 +38,10 @@ def handle_all(instance: Instance, forge: Forge, link: Link, found: Sequence[Hap
         if asked := as_request(happening, rules, login):
             work.append(partial(hear_request, instance, forge, link, asked))
         elif _is_on_pull(happening):
+            if written := as_review_request(happening, login):
+                work.append(partial(hear_review_request, instance, forge, link, written))
+            if isinstance(happening, PullChanged):
+                work.append(partial(hear_pull_change, instance, forge, link, happening.number))
             work.append(partial(_deliver, instance, project_id, happening))
     if work:
         check_link(instance, forge, link)

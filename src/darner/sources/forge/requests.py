@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from darner.forges.interface import Forge, PermissionMissing, Rejected
 from darner.forges.mentions import has_command
-from darner.forges.records import Commented, ForgeIssue, Happening, IssueComment, Labeled
+from darner.forges.records import Commented, ForgeIssue, Happening, IssueComment, Labeled, Reviewed
 from darner.projects.settings import FixRequests
 from darner.publishing.issue_text import issue_task, readable_comments
 from darner.records.excerpts import one_line
@@ -38,14 +38,14 @@ def as_request(happening: Happening, rules: FixRequests, login: str) -> Commente
     return None
 
 
-def asking_of(forge: Forge, asked: Commented | Labeled) -> Asking:
+def asking_of(forge: Forge, asked: Commented | Reviewed | Labeled) -> Asking:
     """As far as who asked can tell. Anyone with write access can edit anyone's comment."""
-    is_command = isinstance(asked, Commented)
+    is_command = not isinstance(asked, Labeled)
     by_bot = asked.by.is_bot or asked.by.login.casefold() == forge.own_login().casefold()
     return Asking(
         trigger=RunTrigger.COMMAND if is_command else RunTrigger.LABEL,
         by_bot=by_bot,
-        edited=isinstance(asked, Commented) and asked.edited,
+        edited=not isinstance(asked, Labeled) and asked.edited,
         can_write=not by_bot and _can_write(forge, asked.by.login),
     )
 

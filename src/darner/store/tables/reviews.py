@@ -29,7 +29,8 @@ reviews = Table(
     Column("finished_at", Time),
     # Null once it has ended. A worker moves it past its own turn, which keeps the others off.
     Column("next_at", Time, index=True),
-    # Of the scan, and then of publishing.
+    Column("turns", Integer, nullable=False, default=0),
+    # The turns that count against the retries of the scan, and then of publishing.
     Column("attempts", Integer, nullable=False, default=0),
     # Why it waits, failed or was refused.
     Column("reason", Document),

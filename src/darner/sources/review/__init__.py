@@ -1,0 +1,1 @@
+"""Reviews pull requests on request, and starts runs for what a review finds."""
