@@ -26,6 +26,7 @@ from darner.records.refusals import Conflict, Forbidden, RefusalCode, Unavailabl
 from darner.records.storing import to_document
 from darner.runs.claim import MAX_ATTEMPTS
 from darner.runs.detail import require_readable, run_detail
+from darner.runs.targets import target_of
 
 
 def open_held_fix(
@@ -94,13 +95,15 @@ def _held_now(instance: Instance, link: Link, run_id: str) -> HeldWorkflows | No
     with instance.database.read() as connection:
         terms = terms_of(settings_of(connection, link.project_id), link)
         progress = replace(progress_of(connection, run_id), look_at=None)
+        target = target_of(connection, run_id)
+    branch = target.branch if target else link.production_branch
 
     @ending_in_a_code
     def read() -> HeldWorkflows | Skipped | None:
         if (to := destination_of(instance, link)) is None:
             return Skipped.of(SkipCode.FORGE_REQUIRED)
         begun = begun_handover(progress, to.fetch()) if progress.commit_sha else None
-        return read_held_workflows(to, terms, link.production_branch, begun.base if begun else None)
+        return read_held_workflows(to, terms, branch, begun.base if begun else None)
 
     try:
         held = read()

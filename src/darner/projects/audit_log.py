@@ -64,6 +64,12 @@ def read_audit_log(instance: Instance, caller: Caller, query: AuditQuery) -> Lis
     return Listed(data=entries, limit=query.limit, has_more=bool(cursor), next_cursor=cursor)
 
 
+def actions_in(connection: Connection, project_id: str | None) -> list[str]:
+    """Those that the log holds, to choose from."""
+    known = select(audit_entries.c.action).distinct().order_by("action")
+    return list(connection.scalars(known.filter_by(project_id=project_id) if project_id else known))
+
+
 def _require_owner(connection: Connection, caller: Caller, project_id: str | None) -> None:
     """A read-only token will do. The instance's owner also reads a deleted project's entries."""
     if caller.operator:

@@ -1,5 +1,6 @@
 """What darner can do for a project as things stand, and what is missing for the rest."""
 
+import os
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, select
 
+from darner.models.choice import is_model_configured
 from darner.projects.binding import BlockerCode
 from darner.projects.configuration import Configuration
 from darner.projects.instance import Instance
@@ -74,7 +76,9 @@ def review_fixes(connection: Connection, link: Link | None) -> Capability:
     name = "darner.review_fixes"
     if not sign_off_of(connection):
         message = "Fixes for review findings need a security sign-off, and none is recorded."
-        return _unavailable(name, message, "The instance's owner records it in Settings.")
+        return _unavailable(
+            name, message, "The instance's owner records it in the web app, under Settings."
+        )
     if not (link and link.forge_account_id):
         message = "darner fixes review findings only in a repository linked through a forge."
         return _unavailable(name, message, _LINK_A_FORGE)
@@ -97,10 +101,12 @@ def model_capability(connection: Connection) -> Capability:
     try:
         choice = model_named(connection)
     except Problem as problem:
-        remedy = problem.remedy.replace("give --model-url", "DARNER_MODEL_URL")
-        return _missing("model", problem.cause, f"{remedy} Then restart `darner serve`.")
+        remedy = problem.remedy.replace("give --model-url", "set DARNER_MODEL_URL")
+        restart = " Then restart `darner serve`." * is_model_configured(os.environ)
+        return _missing("model", problem.cause, remedy + restart)
     host = urlsplit(choice.url).netloc
-    return Capability("model", "available", f"{choice.name} at {host}", host=host)
+    message = f"{choice.name} at {host}" if host else choice.name
+    return Capability("model", "available", message, host=host or None)
 
 
 @cache

@@ -49,13 +49,21 @@ def members_of(connection: Connection, project_id: str) -> list[Member]:
     return [Member(row.id, row.name, Role(row.role or Role.OWNER), row.operator) for row in rows]
 
 
+def member_of(connection: Connection, project_id: str, person_id: str) -> Member:
+    for member in members_of(connection, project_id):
+        if member.id == person_id:
+            return member
+    raise NotFound("The project has no such member.", "See `darner member list`.")
+
+
 def add_member(
     connection: Connection, caller: Caller, project_id: str, name: str, role: Role, now: float
 ) -> tuple[Member, list[Token]]:
     """Also changes a member's role. The tokens are those that end with their ownership."""
     person_id = ensure_person(connection, name, now)
     _refuse_operator(connection, person_id)
-    earlier = _role_of(connection, project_id, person_id)
+    theirs = {"project_id": project_id, "person_id": person_id}
+    earlier = connection.scalar(select(members.c.role).filter_by(**theirs))
     audit(
         connection,
         caller,
@@ -67,7 +75,7 @@ def add_member(
         before={"role": earlier} if earlier else None,
         after={"role": role},
     )
-    row = upsert(connection, members).values(project_id=project_id, person_id=person_id, role=role)
+    row = upsert(connection, members).values(**theirs, role=role)
     connection.execute(
         row.on_conflict_do_update(index_elements=["project_id", "person_id"], set_={"role": role})
     )
@@ -83,8 +91,7 @@ def remove_member(
     """Their tokens and links for this project alone go too, and so do those that are returned."""
     _refuse_operator(connection, person_id)
     theirs = {"project_id": project_id, "person_id": person_id}
-    if not (role := _role_of(connection, project_id, person_id)):
-        raise NotFound("The project has no such member.", "See `darner member list`.")
+    member = member_of(connection, project_id, person_id)
     connection.execute(delete(members).filter_by(**theirs))
     audit(
         connection,
@@ -92,9 +99,9 @@ def remove_member(
         "member.remove",
         now,
         project_id=project_id,
-        target=connection.scalar(select(people.c.name).filter_by(id=person_id)),
+        target=member.name,
         target_id=person_id,
-        before={"role": role},
+        before={"role": member.role},
     )
     revoked = revoke_grants(connection, caller, project_id, person_id, now)
     for table in (tokens, sign_in_links):
@@ -107,11 +114,6 @@ def forget_outsiders(connection: Connection) -> None:
     """Else their tokens would come back to life when someone of the same name is added."""
     outside = people.c.id.not_in(select(members.c.person_id))
     connection.execute(delete(people).where(outside, ~people.c.operator))
-
-
-def _role_of(connection: Connection, project_id: str, person_id: str) -> str | None:
-    role = select(members.c.role).filter_by(project_id=project_id, person_id=person_id)
-    return connection.scalar(role)
 
 
 def _refuse_operator(connection: Connection, person_id: str) -> None:

@@ -37,6 +37,22 @@ def last_save(connection: Connection, project_id: str) -> LastSave:
     return LastSave(*connection.execute(columns.filter_by(id=project_id)).one())
 
 
+def check_change(
+    connection: Connection, caller: Caller, project_id: str, change: Mapping[str, Any]
+) -> None:
+    """Raises what a save would, short of asking the forge."""
+    before, link = settings_of(connection, project_id), link_of(connection, project_id)
+    after = changed(before, change)
+    authorise(connection, caller, project_id, _right_for(caller, change, before, after))
+    _check(connection, before, after, link)
+    if trusts_repository(before, after) and not link:
+        raise Forbidden(
+            "That setting holds for one repository, and the project has none.",
+            "Run `darner git connect` first.",
+            RefusalCode.PERSON_REQUIRED,
+        )
+
+
 def check_push_access(
     instance: Instance, caller: Caller, project_id: str, change: Mapping[str, Any]
 ) -> str | None:
@@ -64,16 +80,9 @@ def save_settings(
         raise Problem("The request changes no setting.", "Send at least one.")
     authorise(connection, caller, project_id, Right.READ)
     lock_project(connection, project_id)
+    check_change(connection, caller, project_id, change)
     before, link = settings_of(connection, project_id), link_of(connection, project_id)
     after = changed(before, change)
-    authorise(connection, caller, project_id, _right_for(caller, change, before, after))
-    _check(connection, before, after, link)
-    if trusts_repository(before, after) and not link:
-        raise Forbidden(
-            "That setting holds for one repository, and the project has none.",
-            "Run `darner git connect` first.",
-            RefusalCode.PERSON_REQUIRED,
-        )
     if trusts_repository(before, after) and link and link.identity != pushes_to:
         raise Conflict("The project changed while your access was checked.", "Try again.")
     columns: dict[str, Any] = {"settings": after.model_dump(mode="json")}

@@ -10,6 +10,7 @@ from darner.cli.output import print_json
 from darner.cli.service.asking import notice
 from darner.cli.service.switch import agree, save, settings_to_change
 from darner.records.consent import consents_for, features_for
+from darner.records.merge_windows import read_window
 from darner.records.problem import Problem
 from darner.records.review import Severity
 from darner.records.statuses import Autonomy, Publication
@@ -129,7 +130,6 @@ def set_settings(
 ) -> None:
     """Change settings. One that you leave out keeps its value."""
     from darner.cli.service.client import Client
-    from darner.cli.service.merge_lines import read_window
     from darner.cli.service.settings_lines import read_capabilities, read_obstacles
 
     review_paths = _list("human-review-path", human_review_path, clear_human_review_paths)

@@ -20,6 +20,8 @@ from darner.server.api.shapes import Answer, Body, ProjectBody, WholeList
 
 router = APIRouter(tags=["projects"])
 
+KEY = "^[0-9a-f]{32}$"
+
 
 class Project(Answer):
     id: Uuid
@@ -142,7 +144,7 @@ def revoke_key(
     instance: TheInstance,
     caller: TheCaller,
     project_id: Uuid,
-    key: Annotated[str, Path(pattern="^[0-9a-f]{32}$")],
+    key: Annotated[str, Path(pattern=KEY)],
 ) -> None:
     with instance.database.write() as connection:
         authorise(connection, caller, project_id, Right.CONFIGURE)

@@ -1,5 +1,7 @@
 """A project's settings."""
 
+from typing import Any
+
 from fastapi import APIRouter
 from pydantic import Field
 from sqlalchemy import Connection
@@ -29,6 +31,10 @@ class SettingsChange(Settings):
 
     project_id: Uuid
 
+    @property
+    def change(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True, exclude={"project_id"})
+
 
 class ProjectSettings(Settings):
     project_id: Uuid
@@ -54,8 +60,7 @@ def get_settings(instance: TheInstance, caller: TheCaller, project_id: Uuid) -> 
 def change_settings(
     instance: TheInstance, caller: TheCaller, body: SettingsChange
 ) -> SavedSettings:
-    project_id, now = body.project_id, instance.now()
-    change = body.model_dump(exclude_unset=True, exclude={"project_id"})
+    project_id, change, now = body.project_id, body.change, instance.now()
     pushes_to = check_push_access(instance, caller, project_id, change)
     with instance.database.write() as connection:
         before, after = save_settings(connection, caller, project_id, change, now, pushes_to)
