@@ -9,6 +9,7 @@ from darner.delivery.following import follow_pull_requests
 from darner.delivery.lineage.holds import save_holds
 from darner.delivery.lineage.waits import end_waits
 from darner.delivery.merging_proofs import prove_moved_fixes
+from darner.delivery.notifications.sending import send_notifications
 from darner.delivery.strays import find_strays
 from darner.delivery.watching.checking import watch_fixes
 from darner.issues.releases import check_releases
@@ -41,6 +42,7 @@ JOBS: dict[Job, float] = {
     enforce_limits: 300,
     verify_deployments: 10,
     check_releases: 30,
+    send_notifications: 1,
     follow_forge_roles: 30,
     forget_transcripts: 3600,
 }
