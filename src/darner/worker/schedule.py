@@ -22,6 +22,7 @@ from darner.runs.outcomes_costs import add_up_days
 from darner.runs.starting import consider_issues
 from darner.runs.transcripts import forget_transcripts
 from darner.sources.forge.polling import poll_forges
+from darner.sources.quality.gathering import gather_deploys
 from darner.sources.sentry.polling import poll_sentry
 
 Job = Callable[[Instance], object]
@@ -42,6 +43,7 @@ JOBS: dict[Job, float] = {
     enforce_limits: 300,
     verify_deployments: 10,
     check_releases: 30,
+    gather_deploys: 3,
     send_notifications: 1,
     follow_forge_roles: 30,
     forget_transcripts: 3600,
