@@ -167,7 +167,7 @@ class Proxy:
                 addresses = [ip_address(destination.host)]
             except ValueError:
                 addresses = await self.resolver(destination.host)
-        if why := refusal(self.network, destination, addresses, self.indexes, _own_addresses()):
+        if why := refusal(self.network, destination, addresses, self.indexes, own_addresses()):
             raise _Refused("403 Forbidden", why)
         places = [(str(address), destination.port, False) for address in addresses]
         if upstream:
@@ -186,7 +186,7 @@ def _usual_port(url: SplitResult) -> int:
     return 443 if url.scheme == "https" else 80
 
 
-def _own_addresses() -> set[Address]:
+def own_addresses() -> set[Address]:
     """A server's public address leads to its own services too."""
     found = (entry for entries in psutil.net_if_addrs().values() for entry in entries)
     return {ip_address(e.address) for e in found if e.family in (socket.AF_INET, socket.AF_INET6)}

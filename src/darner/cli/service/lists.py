@@ -3,7 +3,7 @@
 import re
 import shlex
 import sys
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -21,13 +21,13 @@ Cursor = Annotated[str | None, typer.Option(help="Where the page before ended.")
 Resource = Annotated[str | None, typer.Option(metavar="NAME", help="A resource's name or id.")]
 
 
-def full_id(client: "Client", kind: Literal["issue", "run"], given: str) -> str:
+def full_id(client: "Client", kind: str, given: str) -> str:
     """An id, from as much of its start as tells it from the others in the project."""
     from darner.cli.service.client import Refused
 
     if re.fullmatch(_FULL_ID, given):
         return given
-    remedy = f"Copy one from `darner {'list' if kind == 'run' else 'issues list'}`."
+    remedy = f"Copy one from `darner {'list' if kind == 'run' else f'{kind}s list'}`."
     if not re.fullmatch(r"[0-9a-fA-F-]{4,36}", given):
         raise Problem(f"'{given}' is not an ID, nor 4 or more characters of its start.", remedy)
     found = client.get(f"/{kind}s", project_id=client.project_id, id_prefix=given, limit=5)["data"]

@@ -22,14 +22,14 @@ class Jar:
     def get(self, name: str) -> Any:
         try:
             sealed = self.request.cookies[self._name(name)]
-            purpose, until, value = json.loads(self.instance.vault.open(sealed + "==="))
+            purpose, until, value = json.loads(self.instance.vault.open(sealed))
         except (KeyError, ValueError, TypeError, Problem):
             return None
         return value if purpose == name and self.instance.now() < until else None
 
     def set(self, name: str, value: Any, seconds: float) -> None:
         sealed = self.instance.vault.seal(json.dumps([name, self.instance.now() + seconds, value]))
-        self._changes[name] = sealed.rstrip("="), int(seconds)
+        self._changes[name] = sealed, int(seconds)
 
     def drop(self, name: str) -> None:
         self._changes[name] = "", 0
