@@ -25,7 +25,7 @@ from tests.kit.service import serving
 
 async def report(service, ids, count):
     server = psutil.Process(service.process.pid)
-    while server.cpu_percent(interval=3) > 2:  # The worker is still loading.
+    while server.cpu_percent(interval=2) > 15:  # The worker is still loading.
         pass
     token = service.http.headers["Authorization"].removeprefix("Bearer ")
     idle, started = server.memory_info().rss, time.perf_counter()

@@ -7,7 +7,7 @@ from functools import partial
 import httpx
 import pytest
 from mcp import MCPError
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
 from darner.projects.instance import Instance
 from darner.server.app import create_app
@@ -16,11 +16,11 @@ from darner.server.mcp.catalog import OFFERED
 from darner.server.mcp.shortening import MAX_BYTES
 from darner.store.columns import new_id
 from darner.store.schema import all_tables
-from darner.store.tables.pull_requests import handovers
 from tests.kit.agents import over_http, over_stdio
 from tests.kit.command import darner
 from tests.kit.deploys import crash, make_shop
 from tests.kit.instances import make_issue, make_project, opened, personal_token, project_token
+from tests.kit.readings import HOOK_PATH, SHOWN, seed
 from tests.kit.results import finished_run, proven_result
 
 
@@ -48,41 +48,6 @@ class World:
             return {table.name: connection.execute(select(table)).all() for table in tables}
 
 
-def seed(shop):
-    instance, project = shop.instance, shop.project
-    issue_id = shop.crash(name="grand_total")
-    waiting = {"status": "awaiting_approval", "pull_request_skipped": None}
-    ids = {
-        "deployment_id": shop.report(release="1.4.2").id,
-        "issue_id": issue_id,
-        "run_id": finished_run(instance, project, issue_id=issue_id, **waiting),
-    }
-    make_issue(instance, project, title="ValueError: never run")
-    with instance.database.write() as connection:
-        connection.execute(insert(handovers).values(run_id=ids["run_id"], branch="darner/total"))
-    return ids
-
-
-# What each tool shows of the seed. A new tool needs a line, and its data in `seed`.
-SHOWN = {
-    "list_issues": "grand_total",
-    "get_issue": "shop/cart.py",
-    "list_samples": "read_grand_total",
-    "get_backlog": "never run",
-    "list_runs": "awaiting_approval",
-    "get_run": "Default the quantity to 1",
-    "list_approvals": "till/cart.py",
-    "list_deployments": "1.4.2",
-    "get_deployment": "1.4.2",
-    "get_stats": '"issues_opened":1',
-    "list_resources": '"name":"shop"',
-    "get_settings": '"enabled":true',
-    "get_git_connection": '"production_branch":"main"',
-    "list_capabilities": '"name":"model"',
-    "list_merge_obstacles": "no_trusted_deploys",
-}
-
-
 @pytest.fixture(scope="module")
 def world(tmp_path_factory, cache):
     """A server with no worker, so that nothing else writes."""
@@ -91,10 +56,10 @@ def world(tmp_path_factory, cache):
         shop = make_shop(instance, folder / "shop")
         tokens = personal_token(instance), project_token(instance, shop.project, read_only=True)
         other = make_project(instance, "other")
-        server = http_server(create_app(instance))
+        server, url = http_server(create_app(instance)), address_of(listener)
         thread = threading.Thread(target=server.run, args=([listener.dup()],), daemon=True)
         thread.start()
-        yield World(instance, address_of(listener), shop.project, other, seed(shop), *tokens)
+        yield World(instance, url, shop.project, other, seed(shop, url), *tokens)
         server.should_exit = True
         thread.join()
 
@@ -128,6 +93,7 @@ def test_the_official_client_calls_every_tool_and_nothing_changes(world, transpo
         assert SHOWN[name] in text, name
         assert json.loads(text) == result.structured_content
         assert world.shop.key not in text
+        assert HOOK_PATH not in text
     assert world.rows() == before
 
 

@@ -23,7 +23,9 @@ def reads_in(document):
 def fields_in(schema, shared):
     """At any depth. Each shared schema is taken out of `shared` as it is met."""
     if isinstance(schema, dict):
-        yield from schema.get("properties", ())
+        # A finding's `key` is the scanner's name for it.
+        harmless = {"key"} if schema.get("title") == "Finding" else set()
+        yield from set(schema.get("properties", ())) - harmless
         yield from fields_in(shared.pop(schema.get("$ref", "").rpartition("/")[2], None), shared)
         schema = list(schema.values())
     if isinstance(schema, list):
