@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import msgspec
-from jinja2 import PackageLoader
 
 from darner.fixing.briefing.code import code_changed
 from darner.fixing.briefing.mentions import function_at, mentions
@@ -13,7 +13,7 @@ from darner.fixing.conversation import Conversation, Line, NoAnswer
 from darner.fixing.guidance import Guidance
 from darner.fixing.lookups import Lookups
 from darner.fixing.shelf import Selection, Shelf
-from darner.fixing.wording import _templates
+from darner.fixing.wording import prompt_in
 from darner.records.conversation import Tool
 from darner.records.patch import Patch
 from darner.scanning.claims import JUDGE, MAX_CLAIMS, REPORT, Claim, Claims, Verdict, Verdicts
@@ -23,6 +23,8 @@ PATIENCE = 2
 _RELATED_CHARACTERS = 4000
 
 T = TypeVar("T")
+
+_prompt = partial(prompt_in, "darner.scanning")
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,8 @@ class Reader:
         return in_order(await _answer(talk, opening, Verdicts, incomplete))
 
     def _talk(self, speaker: str, closing: Tool, guidance: Guidance) -> Conversation:
-        instructions, lookups = (
-            _prompt(speaker, most=MAX_CLAIMS),
-            Lookups(lambda: self.head, guidance),
-        )
+        instructions = _prompt(speaker, most=MAX_CLAIMS)
+        lookups = Lookups(lambda: self.head, guidance)
         return Conversation(self.line, speaker, instructions, lookups.tools, closing, PATIENCE)
 
     def _material(self, batch: Batch) -> dict[str, str]:
@@ -97,8 +97,3 @@ async def _answer(talk: Conversation, text: str, kind: type[T], objection: Calla
     if answer is None:
         raise NoAnswer
     return answer
-
-
-def _prompt(name: str, **values: object) -> str:
-    own = _templates().overlay(loader=PackageLoader("darner.scanning", "prompts"))
-    return own.get_template(f"{name}.md").render(values).strip()
