@@ -4,6 +4,7 @@ from sqlalchemy import ColumnElement, Connection, and_, exists, select, update
 
 from darner.issues.milestones import Mark, mark_run
 from darner.projects.access import Caller, Right, authorise
+from darner.projects.audit import audit
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
 from darner.records.codes import FailureCode
@@ -54,9 +55,9 @@ def cancel_run(connection: Connection, caller: Caller, run_id: str, now: float) 
     this = runs.c.id == run_id
     project_id = connection.execute(select(runs.c.project_id).where(this)).scalar_one()
     authorise(connection, caller, project_id, Right.DECIDE)
-    _cancel(
-        connection, project_id, FailureCode.CANCELLED, now, this, runs.c.status.in_(IN_PROGRESS)
-    )
+    unfinished = runs.c.status.in_(IN_PROGRESS)
+    if _cancel(connection, project_id, FailureCode.CANCELLED, now, this, unfinished):
+        audit(connection, caller, "run.cancel", now, project_id=project_id, target_id=run_id)
     if connection.scalar(select(runs.c.status).where(this)) != RunStatus.CANCELLED:
         raise Conflict.of(RefusalCode.RUN_FINISHED)
 

@@ -8,7 +8,7 @@ from darner.projects.links import Link
 from darner.publishing.outcomes import Skipped
 from darner.records.codes import SkipCode
 from darner.records.lineage import DeployWait
-from darner.records.statuses import IssueSource
+from darner.records.ways import way_of
 from darner.runs.lineages import AnyRow
 from darner.runs.outcomes import opened_since
 from darner.store.tables.lineage import watches
@@ -35,6 +35,6 @@ def merged_rival(instance: Instance, link: Link, issue_id: str) -> Skipped | Non
 
 def stands_in_the_way(fix: AnyRow, issue: IssueRow) -> bool:
     """Where darner can't see deploys, a person resolves the issue, and its return is news."""
-    if issue.source == IssueSource.REPORT:
+    if way_of(issue.channel).resolves_at_merge:
         return False
     return fix.waiting in _WILL_TELL or (opened_since(issue) or 0) <= fix.merged_at

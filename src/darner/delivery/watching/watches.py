@@ -12,6 +12,7 @@ from darner.projects.settings import settings_of
 from darner.records.deployment import Deployment
 from darner.records.lineage import DeployWait
 from darner.records.statuses import Channel, IssueSource, IssueStatus
+from darner.records.ways import way_of
 from darner.runs.lineages import AnyRow, hold_given
 from darner.runs.outcomes import Kind, Reason, count_pull, resolve_as_of
 from darner.store.database import upsert
@@ -42,10 +43,13 @@ def after_ending(connection: Connection, before: AnyRow, state: PullState, now: 
     """A pull request has merged or closed, and `before` is its row from just before."""
     run = connection.execute(select(runs).filter_by(id=before.run_id)).one()
     issue = find_issue(connection, run.issue_id)
+    way = way_of(issue.channel)
     if issue.channel == Channel.REVERT:
         set_status(connection, issue.id, IssueStatus.RESOLVED, now)
     elif state is PullState.CLOSED:
         count_pull(connection, run.id, Kind.CLOSED, now)
+        if way.ignores_at_close and issue.status == IssueStatus.OPEN:
+            set_status(connection, issue.id, IssueStatus.IGNORED, now)
     else:
         told = connection.scalar(select(pull_requests.c.merged_at).filter_by(run_id=run.id))
         merged_at = min(told or now, now)
@@ -58,10 +62,11 @@ def after_ending(connection: Connection, before: AnyRow, state: PullState, now: 
             waiting=DeployWait.AWAITING_DEPLOY,
             next_check_at=now,
         )
-        connection.execute(new.on_conflict_do_nothing())
+        if way.is_watched:
+            connection.execute(new.on_conflict_do_nothing())
         by_darner = bool(before.merge_record and before.merge_record["merged_by_darner"])
         count_pull(connection, run.id, Kind.MERGED, merged_at, by_darner=by_darner)
-        if issue.source == IssueSource.REPORT:
+        if way.resolves_at_merge:
             resolve_as_of(connection, run.id, now, Reason.FIX_MERGED, now)
 
 
