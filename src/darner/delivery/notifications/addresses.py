@@ -8,7 +8,7 @@ import httpx
 from darner.records.problem import Problem
 from darner.records.refusals import Forbidden
 from darner.sandbox.network import Address, Destination, Network, refusal
-from darner.sandbox.proxy import _own_addresses, resolve
+from darner.sandbox.proxy import own_addresses, resolve
 
 _ONLY_THE_OWNER = "Only the instance's owner may name such an address. Ask them."
 
@@ -42,6 +42,6 @@ async def checked_addresses(url: httpx.URL, *, may_be_private: bool) -> list[Add
     except ValueError:
         addresses = await resolve(host)
     place = Destination.of(host, url.port or 443)
-    if not may_be_private and (why := refusal(Network(), place, addresses, (), _own_addresses())):
+    if not may_be_private and (why := refusal(Network(), place, addresses, (), own_addresses())):
         raise Forbidden(f"darner may not call the address: {why}.", _ONLY_THE_OWNER)
     return addresses

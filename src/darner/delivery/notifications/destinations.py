@@ -76,7 +76,7 @@ def add_destination(instance: Instance, caller: Caller, new: NewDestination) -> 
                 name = credential_name(destination_id, part)
                 keep_credential(instance, connection, name, value, project_id)
         added = find_destination(connection, project_id, destination_id)
-        audit(connection, caller, "notification.add", now, **_target(added), after=shown)
+        audit(connection, caller, "notification.add", now, **audit_target(added), after=shown)
     return AddedDestination(**added._mapping, waiting=0, signing_secret=secret)
 
 
@@ -99,7 +99,7 @@ def remove_destination(
     connection.execute(delete(destinations).filter_by(id=found.id))
     forget_credentials(connection, credential_name(found.id, ""))
     shown = {"kind": found.kind, "host": found.host, "topics": found.topics}
-    audit(connection, caller, "notification.remove", now, **_target(found), before=shown)
+    audit(connection, caller, "notification.remove", now, **audit_target(found), before=shown)
 
 
 def find_destination(
@@ -119,5 +119,5 @@ def credential_name(destination_id: str, part: str) -> str:
     return f"notifications/{destination_id}/{part}"
 
 
-def _target(found: DestinationRow) -> dict[str, Any]:
+def audit_target(found: DestinationRow) -> dict[str, Any]:
     return {"project_id": found.project_id, "target": found.name, "target_id": found.id}

@@ -11,6 +11,7 @@ from darner.delivery.notifications import pacing
 from darner.delivery.notifications.addresses import parsed
 from darner.delivery.notifications.destinations import (
     DestinationRow,
+    audit_target,
     credential_name,
     find_destination,
     notices_under_way,
@@ -28,6 +29,7 @@ from darner.delivery.notifications.signing import signed_headers
 from darner.delivery.notifications.slack import slack_body
 from darner.issues.milestone_feed import has_unread
 from darner.projects.access import Caller, Right, authorise
+from darner.projects.audit import audit
 from darner.projects.credentials import credential
 from darner.projects.instance import Instance
 from darner.records.notifications import ABOUT_ISSUES
@@ -77,6 +79,7 @@ def send_test(
     now = instance.now()
     with instance.database.write() as connection:
         change_destination(connection, destination_id, **_outcome(failure, now))
+        audit(connection, caller, "notification.test", now, **audit_target(destination))
         if not failure:
             failing = update(destinations).where(destinations.c.failures > 0)
             connection.execute(failing.filter_by(id=destination_id).values(next_send_at=now))
