@@ -1,5 +1,50 @@
-"""`darner scans`."""
+"""`darner scans`"""
+
+from typing import Annotated
 
 import typer
 
+from darner.cli import options
+from darner.cli.output import print_json
+from darner.cli.service import lists
+
 scans = typer.Typer(help="Follow Code Quality scans.", no_args_is_help=True)
+
+
+@scans.command("list")
+def list_scans(
+    context: typer.Context,
+    limit: lists.Limit = 25,
+    cursor: lists.Cursor = None,
+    project: options.Project = None,
+    json: options.Json = False,
+) -> None:
+    """List scans, newest first."""
+    from darner.cli.service.client import Client
+    from darner.cli.service.scan_lines import print_scans
+
+    client = Client(project)
+    page = client.get("/scans", project_id=client.project_id, limit=limit, cursor=cursor)
+    if json:
+        print_json(page)
+    elif page["data"]:
+        print_scans(page["data"])
+        lists.hint_next_page(context, page)
+    else:
+        print("No scans found. With Code Quality on, each production deploy asks for one.")
+
+
+@scans.command()
+def show(
+    scan: Annotated[str, typer.Argument(metavar="ID", help="Its ID, or the start of it.")],
+    project: options.Project = None,
+    json: options.Json = False,
+) -> None:
+    """Show a scan and its findings."""
+    from darner.cli.service.client import Client
+    from darner.cli.service.scan_lines import print_scan
+
+    client = Client(project)
+    (print_json if json else print_scan)(
+        client.get(f"/scans/{lists.full_id(client, 'scan', scan)}")
+    )

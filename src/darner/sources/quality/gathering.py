@@ -19,7 +19,7 @@ from darner.store.tables.quality_starts import quality_starts
 from darner.store.tables.scans import scan_deploys, scans
 
 GATHER_SECONDS = 5 * MINUTE
-# A deploy's commit can take a week to verify. An older one is covered by the next scan's range.
+# How long before the last scan a deploy may have begun: its commit can take a week to verify.
 _LOOK_BACK = 8 * DAY
 
 ScanRow = Row[*tuple[Any, ...]]
@@ -43,19 +43,18 @@ _CONCERNED = select(quality_starts.c.project_id).union(
 
 def gather_deploys(instance: Instance) -> None:
     """Periodic. With Code Quality off everywhere, it costs one read."""
-    now = instance.now()
     with instance.database.read() as connection:
         concerned = [
             project_id
             for project_id in connection.scalars(_CONCERNED).all()
             if connection.scalar(select(scans.c.id).where(_unwanted(project_id)))
-            or _new_deploys(connection, project_id, now)
+            or _new_deploys(connection, project_id)
         ]
     for project_id in concerned:
         with instance.database.write() as connection:
             lock_project(connection, project_id)
-            _drop_unwanted(connection, project_id, now)
-            _gather(connection, project_id, now)
+            _drop_unwanted(connection, project_id, instance.now())
+            _gather(connection, project_id)
 
 
 def live_in_production(connection: Connection, project_id: str) -> ColumnElement[bool]:
@@ -78,14 +77,14 @@ def _drop_unwanted(connection: Connection, project_id: str, now: float) -> None:
     connection.execute(ended)
 
 
-def _new_deploys(connection: Connection, project_id: str, now: float) -> dict[str, float]:
+def _new_deploys(connection: Connection, project_id: str) -> dict[str, float]:
     """When each went live, by id."""
     since, link = quality_since(connection, project_id), link_of(connection, project_id)
     if since is None or link is None:
         return {}
     new = select(deployments.c.id, deployments.c.finished_at).where(
         live_in_production(connection, project_id),
-        deployments.c.started_at > now - _LOOK_BACK,
+        deployments.c.started_at > max(since, _last_request(connection, project_id)) - _LOOK_BACK,
         deployments.c.finished_at >= since,
         deployments.c.link_id == link.id,
         deployments.c.verification != Verification.NONE,
@@ -94,11 +93,11 @@ def _new_deploys(connection: Connection, project_id: str, now: float) -> dict[st
     return {row.id: row.finished_at for row in connection.execute(new)}
 
 
-def _gather(connection: Connection, project_id: str, now: float) -> None:
+def _gather(connection: Connection, project_id: str) -> None:
     """Deploys that come while a scan runs are gathered once it has ended."""
     own = select(scans).filter_by(project_id=project_id).where(IS_UNFINISHED)
     scan = connection.execute(own.with_for_update()).first()
-    new = _new_deploys(connection, project_id, now)
+    new = _new_deploys(connection, project_id)
     if not new or (scan and scan.status == ScanStatus.RUNNING):
         return
     scan_id = scan.id if scan else _add_scan(connection, project_id, min(new.values()))
@@ -109,7 +108,6 @@ def _gather(connection: Connection, project_id: str, now: float) -> None:
 def _add_scan(connection: Connection, project_id: str, went_live: float) -> str:
     link = link_of(connection, project_id)
     assert link
-    latest = select(func.max(scans.c.requested_at)).where(scans.c.project_id == project_id)
     connection.execute(
         insert(scans).values(
             id=(scan_id := new_id()),
@@ -119,8 +117,13 @@ def _add_scan(connection: Connection, project_id: str, went_live: float) -> str:
             status=ScanStatus.WAITING,
             roots=[],
             # Never before the last scan's, so that lists show it first.
-            requested_at=max(went_live, (connection.scalar(latest) or 0) + 0.001),
+            requested_at=max(went_live, _last_request(connection, project_id) + 0.001),
             due_at=went_live + GATHER_SECONDS,
         )
     )
     return scan_id
+
+
+def _last_request(connection: Connection, project_id: str) -> float:
+    latest = select(func.max(scans.c.requested_at)).where(scans.c.project_id == project_id)
+    return connection.scalar(latest) or 0

@@ -23,14 +23,15 @@ Descends = Callable[[str, str], bool]
 
 @dataclass(frozen=True)
 class Rollouts:
-    """One resource's gathered deploys and their commits, oldest first.
+    """One resource's gathered deploys. `first` is its first commit since Code Quality came on.
 
     Up to each commit in `settled`, its code was read, or shipped while Code Quality was off.
     """
 
     root: str
     deployment_ids: Sequence[str]
-    commits: Sequence[str]
+    first: str
+    head: str
     settled: Sequence[str]
 
 
@@ -49,42 +50,44 @@ class Span:
 
 def first_span(gathered: Sequence[Rollouts], descends: Descends) -> Span:
     """The first resource's, shared by those that went between the same two commits."""
-    ends = [(_base_of(one, descends), one.commits[-1]) for one in gathered]
+    ends = [(_base_of(one, descends), one.head) for one in gathered]
     alike = [one for one, own in zip(gathered, ends, strict=True) if own == ends[0]]
     ids = [deployment_id for one in alike for deployment_id in one.deployment_ids]
     return Span(*ends[0], sorted({one.root for one in alike}), ids)
 
 
 def _base_of(one: Rollouts, descends: Descends) -> str | None:
-    *earlier, head = one.commits
+    head = one.head
     if any(descends(commit, head) for commit in one.settled):
         return head
     base = None
     for commit in one.settled:
         if descends(head, commit) and (base is None or descends(commit, base)):
             base = commit
-    return base or next((commit for commit in earlier if descends(head, commit)), None)
+    return base or (one.first if one.first != head and descends(head, one.first) else None)
 
 
 def rollouts_of(connection: Connection, scan: ScanRow, link: Link) -> list[Rollouts]:
     """The resource that was deployed first comes first."""
-    gathered = (
+    since = quality_since(connection, scan.project_id) or 0
+    ever = (
         select(deployments.c.id, deployments.c.resource_id, deployments.c.commit_sha)
         .join(scan_deploys, scan_deploys.c.deployment_id == deployments.c.id)
-        .where(scan_deploys.c.scan_id == scan.id)
         .order_by(deployments.c.finished_at, deployments.c.id)
     )
-    deploys, found = connection.execute(gathered).all(), []
+    deploys, found = connection.execute(ever.where(scan_deploys.c.scan_id == scan.id)).all(), []
     for resource_id in dict.fromkeys(deploy.resource_id for deploy in deploys):
         own = [deploy for deploy in deploys if deploy.resource_id == resource_id]
         root = connection.scalar(select(resources.c.root).filter_by(id=resource_id))
         root = root or link.root_directory
         settled = [
             *_read_up_to(connection, scan.project_id, root),
-            *_shipped_while_off(connection, scan.project_id, resource_id),
+            *_shipped_while_off(connection, scan.project_id, resource_id, since),
         ]
-        ids, commits = [deploy.id for deploy in own], [deploy.commit_sha for deploy in own]
-        found.append(Rollouts(root, ids, commits, [*dict.fromkeys(settled)]))
+        while_on = deployments.c.resource_id == resource_id, deployments.c.finished_at >= since
+        first = connection.execute(ever.where(*while_on).limit(1)).one().commit_sha
+        ids = [deploy.id for deploy in own]
+        found.append(Rollouts(root, ids, first, own[-1].commit_sha, [*dict.fromkeys(settled)]))
     return found
 
 
@@ -103,12 +106,14 @@ def _read_up_to(connection: Connection, project_id: str, root: str) -> list[str]
     return [*reached]
 
 
-def _shipped_while_off(connection: Connection, project_id: str, resource_id: str) -> list[str]:
+def _shipped_while_off(
+    connection: Connection, project_id: str, resource_id: str, since: float
+) -> list[str]:
     found = newest_deployments(
         connection,
         live_in_production(connection, project_id),
         deployments.c.resource_id == resource_id,
-        deployments.c.finished_at < (quality_since(connection, project_id) or 0),
+        deployments.c.finished_at < since,
         deployments.c.commit_sha.is_not(None),
         limit=_EARLIER_COMMITS,
     )
