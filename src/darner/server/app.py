@@ -27,7 +27,7 @@ from darner.server.refusals import Refused, answer_to
 
 
 def create_app(instance: Instance) -> ASGIApp:
-    api, open_paths = _create_api(instance)
+    api, open_paths = create_api(instance)
     limits = ChainMap(*defined_in(routes, "BODY_LIMITS"))
     guarded_api = Door(api, instance, open_paths.__contains__, limits)
     mcp = Door(Deferred("darner.server.mcp.app:create_mcp", instance), instance)
@@ -42,7 +42,7 @@ def create_app(instance: Instance) -> ASGIApp:
     return Intake(dispatch, instance)
 
 
-def _create_api(instance: Instance) -> tuple[FastAPI, frozenset[str]]:
+def create_api(instance: Instance) -> tuple[FastAPI, frozenset[str]]:
     api = FastAPI(
         title="darner",
         version=version("darner"),

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from darner.server.app import _create_api
+from darner.server.app import create_api
 from darner.server.mcp.catalog import LEFT_OUT, OFFERED
 from darner.server.mcp.protocol import compact
 from darner.server.mcp.reads import offered_reads
@@ -12,7 +12,7 @@ SECRET = re.compile(r"(^|_)(dsn|key|token|secret|password|webhook_url|email)$")
 
 @pytest.fixture(scope="module")
 def document():
-    return _create_api(None)[0].openapi()
+    return create_api(None)[0].openapi()
 
 
 def reads_in(document):

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from darner.projects.access import Caller
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
-from darner.server.app import _create_api
+from darner.server.app import create_api
 from darner.server.mcp.binding import bound_caller
 from darner.server.mcp.protocol import Context, create_server, refusal_of, result_of
 from darner.server.mcp.reads import Read, offered_reads
@@ -25,7 +25,7 @@ _NO_PAGES = TransportSecuritySettings(validate_host=False, allowed_origins=[])
 
 
 def create_mcp(instance: Instance) -> ASGIApp:
-    api, _ = _create_api(instance)
+    api, _ = create_api(instance)
     reads = offered_reads(api.openapi())
 
     def bind(request: Request) -> Caller:
