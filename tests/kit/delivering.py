@@ -33,9 +33,13 @@ class Shop:
         self.instance, self.scene = instance, scene
         self.project = watched_project(instance, scene, name, **settings)
         self.http = api(instance)
-        with instance.database.write() as connection:
+        self.record_logins()
+
+    def record_logins(self):
+        """Everyone is the repository's owner."""
+        with self.instance.database.write() as connection:
             for person in connection.scalars(select(people.c.name)).all():
-                record_login(connection, person, scene.connection.url, OWNER)
+                record_login(connection, person, self.scene.connection.url, OWNER)
 
     def queued(self, issue_id=None, **columns):
         issue_id = issue_id or till_issue(self.instance, self.project)

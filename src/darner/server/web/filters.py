@@ -1,21 +1,25 @@
 """How templates write times, amounts, names and addresses."""
 
+import json
 import re
-from collections.abc import Callable
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable
+from datetime import UTC, date, datetime
 from typing import Any
 
 from markupsafe import Markup, escape
 
+from darner.records.run_words import merge_words
 from darner.records.times import DAY, HOUR, MINUTE
 from darner.server.web.highlighting import diff_files, source_lines
+from darner.server.web.standings import standing
 
+_MAX_VALUE = 2000
 _QUOTED = re.compile(r"`([^`\n]{1,300})`")
 
 
 def prose(text: str) -> Markup:
     """Backticks are the only markup that darner's messages and a model's text have."""
-    return Markup(_QUOTED.sub(r"<code>\1</code>", escape(text)))
+    return Markup(_QUOTED.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def when(time: float | str | None, form: str = "ago") -> Markup:
@@ -27,6 +31,11 @@ def when(time: float | str | None, form: str = "ago") -> Markup:
     )
     element = Markup('<time datetime="{}" data-form="{}">{}</time>')
     return element.format(at.isoformat(timespec="seconds"), form, f"{at:%Y-%m-%d %H:%M} UTC")
+
+
+def day(time: float | date) -> str:
+    at = time if isinstance(time, date) else datetime.fromtimestamp(time, UTC)
+    return f"{at:%b} {at.day}"
 
 
 def duration(seconds: float) -> str:
@@ -53,6 +62,20 @@ def words(code: str) -> str:
     return code[:1].upper() + code[1:].replace("_", " ")
 
 
+def channel(name: str) -> str:
+    return name.upper() if name in ("sdk", "otlp", "ci", "sarif") else name.capitalize()
+
+
+def program_value(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _MAX_VALUE else text[:_MAX_VALUE] + "…"
+
+
+def pairs(items: Iterable[Any], value: str = "", text: str = "") -> list[tuple[Any, Any]]:
+    """Options for a select: two attributes of each item, or the item itself twice."""
+    return [(getattr(item, value, item), getattr(item, text, item)) for item in items]
+
+
 def outside(url: str | None) -> str:
     """An address that came from elsewhere, if a link may lead there."""
     return url if url and url.startswith(("https://", "http://")) else "#"
@@ -61,7 +84,8 @@ def outside(url: str | None) -> str:
 FILTERS: dict[str, Callable[..., Any]] = {
     one.__name__: one
     for one in (
-        *(prose, when, duration, number, counted, dollars, words, outside),
-        *(diff_files, source_lines),
+        *(prose, when, day, duration, number, counted, dollars, words, outside),
+        *(channel, program_value, pairs),
+        *(diff_files, source_lines, standing, merge_words),
     )
 }

@@ -38,8 +38,13 @@ class DiffFile:
     change: str = ""
     lines: list[Line] = field(default_factory=list)
 
-    def count(self, kind: str) -> int:
-        return sum(line.kind == kind for line in self.lines)
+    @property
+    def added(self) -> int:
+        return sum(line.kind == "added" for line in self.lines)
+
+    @property
+    def removed(self) -> int:
+        return sum(line.kind == "removed" for line in self.lines)
 
 
 def source_lines(lines: Sequence[str], path: str, first: int = 1) -> list[Line]:

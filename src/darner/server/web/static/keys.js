@@ -18,6 +18,6 @@ document.addEventListener("keydown", (event) => {
 });
 
 function moveRow(step) {
-  const rows = [...document.querySelectorAll(".list .main > a")];
+  const rows = [...document.querySelectorAll(".list .main > a, [data-row]")];
   rows[Math.max(0, rows.indexOf(document.activeElement) + step)]?.focus();
 }

@@ -1,0 +1,19 @@
+"""Where the forge shows the code that a run read."""
+
+from sqlalchemy import Connection, select
+
+from darner.projects.links import link_of
+from darner.runs.brief import brief_of
+from darner.store.tables.forges import forge_accounts
+from darner.store.tables.runs import runs
+
+
+def commit_pages(connection: Connection, run_id: str) -> str | None:
+    """A file's path follows it. None without a forge, or once the project has another repository."""
+    project_id = connection.execute(select(runs.c.project_id).filter_by(id=run_id)).scalar_one()
+    link, brief = link_of(connection, project_id), brief_of(connection, run_id)
+    if not (link and link.forge_account_id and brief and brief.repository == link.identity):
+        return None
+    forge = connection.execute(select(forge_accounts).filter_by(id=link.forge_account_id)).one()
+    view = "blob" if forge.kind == "github" else "src/commit"
+    return f"{forge.url}/{link.full_name}/{view}/{brief.base}/"

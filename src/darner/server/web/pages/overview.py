@@ -1,0 +1,50 @@
+"""A project at a glance."""
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from darner.issues.trends import issues_seen
+from darner.projects.binding import blocker_of
+from darner.projects.capabilities import capabilities_of
+from darner.projects.controls import controls_of
+from darner.projects.settings import settings_of
+from darner.runs.filters import RunQuery, window_start
+from darner.runs.listing import list_runs
+from darner.runs.outcomes_costs import spent_since
+from darner.runs.spending import model_is_priced, room_today
+from darner.runs.stats import StatsQuery, resource_activity, stats_of
+from darner.server.web.menu import Entry
+from darner.server.web.queries import query_of
+from darner.server.web.visit import SignedIn
+
+router = APIRouter()
+ENTRIES = [Entry("main", 10, "Overview", "", "overview", "o")]
+
+
+@router.get("/projects/{project_id}")
+def show_overview(visit: SignedIn) -> Response:
+    instance, project_id, query = visit.instance, visit.project_id, query_of(visit, StatsQuery)
+    now = instance.now()
+    start = window_start(query.days, now)
+    latest = list_runs(instance, visit.caller, RunQuery(project_id=project_id, limit=5))
+    parts = {one.name: one for one in capabilities_of(instance, project_id)}
+    with instance.database.read() as connection:
+        controls, priced = controls_of(connection), model_is_priced(connection) is not False
+        facts = {
+            "stats": stats_of(connection, query, now),
+            "seen": issues_seen(connection, project_id, start),
+            "resources": resource_activity(connection, query, now),
+            "room": room_today(connection, controls, now, public=False, priced=priced),
+            "spent": spent_since(connection, project_id, start),
+            "settings": settings_of(connection, project_id),
+            "blocker": blocker_of(connection, project_id),
+        }
+    return visit.page(
+        "overview.html",
+        days=query.days,
+        runs=latest.model_dump(mode="json")["data"],
+        parts=parts,
+        paused=controls.paused,
+        priced=priced,
+        **facts,
+    )

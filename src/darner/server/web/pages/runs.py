@@ -1,0 +1,57 @@
+"""The list of runs, one run, and its transcript."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from darner.issues.milestones import timeline_of
+from darner.projects.fields import Uuid
+from darner.projects.resources import resources_of
+from darner.records import run_words
+from darner.records.holds import HoldCode
+from darner.runs.detail import require_readable, run_detail
+from darner.runs.filters import RunQuery
+from darner.runs.listing import list_runs
+from darner.runs.permalinks import commit_pages
+from darner.runs.transcripts import transcript_of
+from darner.server.web.menu import Entry
+from darner.server.web.queries import query_of
+from darner.server.web.visit import SignedIn, Visit
+
+router = APIRouter()
+ENTRIES = [Entry("main", 30, "Runs", "/runs", "run", "r")]
+
+
+@router.get("/projects/{project_id}/runs")
+def show_runs(visit: SignedIn) -> Response:
+    query = query_of(visit, RunQuery, include="counts")
+    listed = list_runs(visit.instance, visit.caller, query).model_dump(mode="json")
+    with visit.instance.database.read() as connection:
+        resources = resources_of(connection, visit.project_id)
+    return visit.page("runs.html", query=query, listed=listed, resources=resources)
+
+
+@router.get("/runs/{run_id}")
+def show_run(visit: SignedIn, run_id: Uuid) -> Response:
+    shown = run_context(visit, run_id)
+    with visit.instance.database.read() as connection:
+        timeline = timeline_of(connection, run_id)
+    return visit.page("run.html", timeline=timeline, **shown)
+
+
+@router.get("/runs/{run_id}/transcript")
+def show_transcript(visit: SignedIn, run_id: Uuid) -> Response:
+    shown = run_context(visit, run_id)
+    return visit.page("transcript.html", exchanges=transcript_of(visit.instance, run_id), **shown)
+
+
+def run_context(visit: Visit, run_id: str) -> dict[str, Any]:
+    """What `run_parts.html` needs."""
+    with visit.instance.database.read() as connection:
+        require_readable(connection, visit.caller, run_id)
+    run = run_detail(visit.instance, run_id)
+    visit.enter(run["project_id"])
+    with visit.instance.database.read() as connection:
+        files = commit_pages(connection, run_id)
+    return {"run": run, "files_url": files, "said": run_words, "HoldCode": HoldCode}
