@@ -4,6 +4,7 @@ from typing import Any
 
 from darner.cli import options
 from darner.cli.output import print_json
+from darner.records.consent import ceiling, runs_counted
 
 
 def backlog(project: options.Project = None, json: options.Json = False) -> None:
@@ -35,13 +36,7 @@ def _print_waiting(heading: str, waiting: dict[str, Any], priced: bool | None) -
         print(f"{heading}: nothing.")
         return
     most = ceiling(waiting["at_most"], priced)
-    print(f"{heading}: {count:,} run{'s' * (count > 1)}, at most {most}.")
+    print(f"{heading}: {runs_counted(count)}, at most {most}.")
     print_issues(waiting["issues"])
     if more := count - len(waiting["issues"]):
         print(f"And {more:,} more.")
-
-
-def ceiling(most: dict[str, Any], priced: bool | None) -> str:
-    """In the unit that limits the server's model, and in both while it has none."""
-    dollars, tokens = f"${most['cost_usd']:,.2f}", f"{most['unpriced_tokens']:,} tokens"
-    return {True: dollars, False: tokens, None: f"{dollars} or {tokens}"}[priced]

@@ -58,7 +58,7 @@ def hint_next_page(context: typer.Context, page: dict[str, Any]) -> None:
     for option in context.command.params:
         value = context.params.get(option.name or "")
         if option.name != "cursor" and value not in (None, option.default):
-            words += [option.opts[0], str(value)]
+            words += [option.opts[0], *[str(value)] * (value is not True)]
     command = shlex.join([*words, "--cursor", page["next_cursor"]])
     sys.stdout.flush()
     print(f"\nNext page: {printable(command)}", file=sys.stderr)

@@ -1,17 +1,12 @@
-"""A fix's merge and a project's merge schedule in words, and a window read from words."""
+"""A fix's merge and a project's merge schedule in words."""
 
-import re
 from datetime import UTC, datetime
 from typing import Any
 
-from darner.records.merging import WEEKDAYS
-from darner.records.problem import Problem
+from darner.records.merge_windows import window_words
 
 Json = dict[str, Any]
 
-_DAY = f"(?:{'|'.join(WEEKDAYS)})"
-_DAYS = f"{_DAY}(?:-{_DAY})?"
-_WINDOW = re.compile(f"({_DAYS}(?:,{_DAYS})*) +([0-9]{{1,2}})-([0-9]{{1,2}})")
 _WAITING = {"waiting_for_checks": "waiting for CI", "queued": "queued to merge"}
 _BARRED = {
     "paused": "paused while merging is off",
@@ -39,16 +34,5 @@ def freeze_words(schedule: Json) -> str | None:
 
 
 def windows_words(schedule: Json) -> str:
-    each = [f"{','.join(one['days'])} {one['start']}-{one['end']}" for one in schedule["windows"]]
+    each = [window_words(one) for one in schedule["windows"]]
     return f"{'; '.join(each)} ({schedule['time_zone']})" if each else "any time"
-
-
-def read_window(text: str) -> Json:
-    """A range of days may run over the week's end, as `sat-mon` does."""
-    if not (match := _WINDOW.fullmatch(text.strip().lower())):
-        raise Problem(f"{text!r} is no merge window.", "Write one like 'mon-thu 9-16'.")
-    days: list[str] = []
-    for span in match[1].split(","):
-        first, last = WEEKDAYS.index(span[:3]), WEEKDAYS.index(span[-3:])
-        days += (WEEKDAYS * 2)[first : first + (last - first) % 7 + 1]
-    return {"days": list(dict.fromkeys(days)), "start": int(match[2]), "end": int(match[3])}

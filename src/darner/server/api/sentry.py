@@ -34,7 +34,7 @@ def connect_sentry(
     """The token is tried at `url` first. Connecting again replaces the token and the options."""
     with instance.database.read() as connection:
         authorise(connection, caller, new.project_id, Right.AUTHORISE)
-    return connections.connect(instance, new)
+    return connections.connect(instance, new, caller)
 
 
 @router.delete("/{connection_id}", status_code=204)

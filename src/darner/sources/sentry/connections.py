@@ -6,6 +6,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 from sqlalchemy import Connection, exists, func, select, update
 
+from darner.projects.access import Caller
+from darner.projects.audit import audit
 from darner.projects.fields import Moment, Uuid
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
@@ -72,7 +74,9 @@ class SentryConnection(BaseModel):
     note: str | None
 
 
-def connect(instance: Instance, new: NewSentryConnection) -> SentryConnection:
+def connect(
+    instance: Instance, new: NewSentryConnection, by: Caller | None = None
+) -> SentryConnection:
     """Doing it again replaces the token and the options, and keeps the issues."""
     project_id = new.project_id
     address = project_address(new.url, new.organization, new.sentry_project)
@@ -114,6 +118,17 @@ def connect(instance: Instance, new: NewSentryConnection) -> SentryConnection:
         connection.execute(row.on_conflict_do_update(index_elements=["id"], set_=changes))
         note_change(connection, project_id)
         _mark_public(connection, connection_id, not new.server_side)
+        if by:
+            audit(
+                connection,
+                by,
+                "sentry.connect",
+                now,
+                project_id=project_id,
+                target=f"{address.organization}/{address.project}",
+                target_id=connection_id,
+                after={"server": address.server, "server_side": new.server_side},
+            )
         return _shown(connection, connection.execute(own).one(), instance.url)
 
 
