@@ -24,6 +24,7 @@ from darner.runs.transcripts import forget_transcripts
 from darner.sources.forge.polling import poll_forges
 from darner.sources.quality.gathering import gather_deploys
 from darner.sources.quality.running import run_scans
+from darner.sources.review.working import work_reviews
 from darner.sources.sentry.polling import poll_sentry
 
 Job = Callable[[Instance], object]
@@ -44,6 +45,7 @@ JOBS: dict[Job, float] = {
     enforce_limits: 300,
     verify_deployments: 10,
     check_releases: 30,
+    work_reviews: 0.5,
     run_scans: 3,
     gather_deploys: 3,
     send_notifications: 1,
