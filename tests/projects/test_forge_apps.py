@@ -27,7 +27,7 @@ def new_link(instance, hub, name=None):
 def way_back(instance, link):
     """Submits the page's form as a browser does. Gives the manifest, and where GitHub sends it."""
     page = visit(instance, link).text
-    action, manifest = map(html.unescape, re.findall(r'(?:action|value)="([^"]*)"', page))
+    action, manifest = map(html.unescape, re.findall(r'(?:action|value)="([^"]+)"', page)[:2])
     answer = httpx.post(action, data={"manifest": manifest}, trust_env=False)
     return json.loads(manifest), answer.headers["location"]
 

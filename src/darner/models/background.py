@@ -15,7 +15,7 @@ from typing import Any
 
 from darner.models.choice import ModelChoice
 from darner.models.priced import PricedModel
-from darner.models.providers import open_model
+from darner.models.providers import open_remote
 from darner.models.transcript import Transcript
 from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply
@@ -68,7 +68,7 @@ def _serve(choice: ModelChoice, calls: socket.socket, parents_end: socket.socket
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # httpx loads its own command line, with Rich and Pygments, unless that import fails.
     sys.modules["httpx._main"] = None  # type: ignore[assignment]
-    model = open_model(choice)
+    model = open_remote(choice)
     is_recorded = False
 
     async def answer(connection: socket.socket) -> None:
@@ -77,7 +77,7 @@ def _serve(choice: ModelChoice, calls: socket.socket, parents_end: socket.socket
         try:
             prompt, max_output_tokens, transcript, price = pickle.loads(await reader.read())
             if transcript and not is_recorded:
-                model, is_recorded = open_model(choice, transcript), True
+                model, is_recorded = open_remote(choice, transcript), True
             model.price = price
             writer.write(pickle.dumps(await model.ask(prompt, max_output_tokens)))
         except RunFailure as failure:

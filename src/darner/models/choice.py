@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from darner.records.problem import Problem
 
 ENDPOINT = "endpoint"
+# The demo's stand-in, which no option, variable or request can name. Its `url` is a file's.
+RECORDING = "recording"
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,28 @@ class ModelChoice:
 
     @property
     def name(self) -> str:
-        return self.model if self.provider == ENDPOINT else f"{self.provider}:{self.model}"
+        return f"{self.provider}:{self.model}" if self.provider in PROVIDERS else self.model
+
+
+def model_variables(environ: Mapping[str, str]) -> list[str]:
+    """Those that are set, of the variables that name a model."""
+    keys = [name for provider in PROVIDERS.values() for name in provider.key_variables]
+    names = ("DARNER_MODEL", "DARNER_MODEL_URL", *keys)
+    return [name for name in names if _first_set(environ, name)]
 
 
 def is_model_configured(environ: Mapping[str, str]) -> bool:
-    keys = [name for provider in PROVIDERS.values() for name in provider.key_variables]
-    return bool(_first_set(environ, "DARNER_MODEL", "DARNER_MODEL_URL", *keys))
+    return bool(model_variables(environ))
+
+
+def model_at(provider: str, model: str | None, url: str | None) -> ModelChoice:
+    """With no key. A provider has a usual model and address, and an endpoint has neither."""
+    if provider != ENDPOINT:
+        usual = PROVIDERS[provider]
+        return ModelChoice(provider, model or usual.default_model, _base_url(url or usual.url))
+    if not url:
+        raise Problem("An endpoint needs its address.", "Give one like http://localhost:11434/v1.")
+    return ModelChoice(ENDPOINT, model or "default", _base_url(url))
 
 
 def choose_model(name: str | None, url: str | None, environ: Mapping[str, str]) -> ModelChoice:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-from darner.models.choice import ENDPOINT, ModelChoice
+from darner.models.choice import ENDPOINT, RECORDING, ModelChoice
+from darner.models.interface import Model
 from darner.models.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -17,8 +18,16 @@ if TYPE_CHECKING:
     from darner.models.remote import RemoteModel
 
 
-def open_model(choice: ModelChoice, transcript: Transcript | None = None) -> "RemoteModel":
+def open_model(choice: ModelChoice, transcript: Transcript | None = None) -> Model:
     """Sends nothing and needs no event loop, so it can run in a thread."""
+    if choice.provider == RECORDING:
+        from darner.models.replay import open_replay
+
+        return open_replay(choice, transcript)
+    return open_remote(choice, transcript)
+
+
+def open_remote(choice: ModelChoice, transcript: Transcript | None = None) -> "RemoteModel":
     with nullcontext() if "darner.models.remote" in sys.modules else _uncollected():
         from darner.models.remote import RemoteModel
         from darner.models.wire import open_client

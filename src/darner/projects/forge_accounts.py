@@ -11,9 +11,11 @@ from darner.forges import connections
 from darner.forges.accounts import login_of
 from darner.forges.choice import open_forge
 from darner.forges.interface import Forge
+from darner.projects.access import Caller
+from darner.projects.audit import DARNER, Actor, audit
+from darner.projects.forge_clients import remove_client
 from darner.projects.instance import Instance
 from darner.projects.links import Link
-from darner.records.refusals import NotFound
 from darner.store.columns import new_id
 from darner.store.database import upsert
 from darner.store.tables.forges import forge_accounts, forge_polls
@@ -70,15 +72,18 @@ def account_secrets(instance: Instance, connection: Connection) -> list[str]:
     return values
 
 
-def add_account(instance: Instance, credential: connections.Connection) -> Account:
+def add_account(
+    instance: Instance, credential: connections.Connection, by: Caller | Actor = DARNER
+) -> Account:
     """Saved only once the forge has accepted it."""
-    return save_account(instance, credential, login_of(credential))
+    return save_account(instance, credential, login_of(credential), by)
 
 
 def save_account(
     instance: Instance,
     credential: connections.Connection,
     login: str,
+    by: Caller | Actor = DARNER,
     webhook_secret: str | None = None,
 ) -> Account:
     """A new credential for a known login replaces the old. Its links and webhook secret stay."""
@@ -93,6 +98,8 @@ def save_account(
         saved = new.on_conflict_do_update(index_elements=[*key], set_=changes)
         account = Account(**connection.execute(saved.returning(forge_accounts)).one()._asdict())
         _renew_redactors(connection)
+        shown = key | {"kind": account.kind}
+        audit(connection, by, "forge.add", instance.now(), target=login, after=shown)
         # A poll that backed off from the old credential tries this one at once.
         served = select(repository_links.c.project_id).filter_by(forge_account_id=account.id)
         waiting = update(forge_polls).where(forge_polls.c.project_id.in_(served))
@@ -100,10 +107,12 @@ def save_account(
     return account
 
 
-def remove_account(connection: Connection, account_id: str) -> None:
+def remove_account(connection: Connection, by: Caller | Actor, account_id: str, now: float) -> None:
     """Its projects stay linked, with no forge."""
-    if not connection.execute(delete(forge_accounts).filter_by(id=account_id)).rowcount:
-        raise NotFound("There is no such forge account.", "See `darner forge list`.")
+    remove_client(connection, by, account_id, now)
+    removed = delete(forge_accounts).filter_by(id=account_id)
+    for row in connection.execute(removed.returning(*forge_accounts.c["url", "login"])).all():
+        audit(connection, by, "forge.remove", now, target=row.login, before=row._asdict())
     _renew_redactors(connection)
 
 

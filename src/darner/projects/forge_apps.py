@@ -7,7 +7,10 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert
 
 from darner.forges import interface
+from darner.projects.access import Caller, require_operator
+from darner.projects.audit import DARNER, audit
 from darner.projects.forge_accounts import WEBHOOK_PATH, save_account
+from darner.projects.forge_clients import CALLBACK_PATH, NewClient, save_client
 from darner.projects.instance import Instance
 from darner.projects.tokens import digest
 from darner.records.refusals import Forbidden
@@ -16,6 +19,7 @@ from darner.store.tables.forges import app_setups
 
 FORM_PATH = "/forges/github/new"
 RETURN_PATH = "/forges/github/created"
+INSTALLED_PATH = "/setup/repository"
 
 _LINK, _STATE = "link", "state"
 # GitHub's code lasts an hour.
@@ -29,15 +33,17 @@ class AppForm:
 
 
 def begin_app(
-    instance: Instance, url: str, organization: str | None, name: str | None
+    instance: Instance, caller: Caller, url: str, organization: str | None, name: str | None
 ) -> tuple[str, float]:
     """A link that works once, and when it expires. An App's name is unique on its server."""
+    require_operator(caller)
     name = name or f"darner-{secrets.token_hex(3)}"
     _manifest(instance, name)
     setup, now = {"url": url, "organization": organization, "name": name}, instance.now()
     with instance.database.write() as connection:
         connection.execute(delete(app_setups).where(app_setups.c.expires_at <= now))
         key = _issue(connection, _LINK, setup, now)
+        audit(connection, caller, "forge.begin_app", now, target=name, after=setup)
     return f"{instance.url}{FORM_PATH}?key={key}", now + _LIVES[_LINK]
 
 
@@ -54,7 +60,7 @@ def app_form(instance: Instance, key: str) -> AppForm:
 def finish_app(instance: Instance, state: str, code: str) -> str:
     """Stores the App, and gives the page where its owner installs it.
 
-    Nothing comes back from there: darner asks GitHub for each repository's installation.
+    What comes back from there can be forged, so darner asks GitHub for each installation.
     """
     from darner.forges.github.manifest import convert_code
 
@@ -67,14 +73,19 @@ def finish_app(instance: Instance, state: str, code: str) -> str:
         with instance.database.write() as connection:
             connection.execute(insert(app_setups).values(setup))
         raise
-    save_account(instance, app.connection, f"{app.slug}[bot]", app.webhook_secret)
+    account = save_account(instance, app.connection, f"{app.slug}[bot]", DARNER, app.webhook_secret)
+    client = NewClient(client_id=app.client_id, client_secret=app.client_secret)
+    with instance.database.write() as connection:
+        save_client(instance, connection, DARNER, account.id, client)
     return app.install_url
 
 
 def _manifest(instance: Instance, name: str) -> dict[str, object]:
     from darner.forges.github.manifest import app_manifest
 
-    return app_manifest(name, instance.url, instance.url + RETURN_PATH, instance.url + WEBHOOK_PATH)
+    home = instance.url
+    pages = {"callback_urls": [home + CALLBACK_PATH], "setup_url": home + INSTALLED_PATH}
+    return app_manifest(name, home, home + RETURN_PATH, home + WEBHOOK_PATH) | pages
 
 
 def _issue(connection: Connection, step: str, setup: dict[str, Any], now: float) -> str:
@@ -89,6 +100,7 @@ def _spend(connection: Connection, step: str, key: str, now: float) -> dict[str,
     row = connection.execute(own.where(app_setups.c.expires_at > now).returning(app_setups)).first()
     if row is None:
         raise Forbidden(
-            "This link was used or has expired.", "Run `darner forge create-app` again."
+            "This link was used or has expired.",
+            "Begin again under Settings, or with `darner forge create-app`.",
         )
     return row._asdict()

@@ -33,9 +33,9 @@ def accounts_for(connection: Connection, url: str) -> list[Account]:
 
 
 def projects_on(connection: Connection, account: Account) -> tuple[list[Any], list[Any]]:
-    """Those linked through it, and those on its forge that have no account: id, name and URL."""
+    """Those linked through it, and those on its forge that have no account."""
     links = repository_links.c
-    known = select(projects.c.id, projects.c.name, links.url, links.forge_account_id)
+    known = select(*projects.c["id", "name"], links.url, links.full_name, links.forge_account_id)
     rows = connection.execute(known.join(repository_links).order_by("name")).all()
     return (
         [row for row in rows if row.forge_account_id == account.id],
@@ -101,7 +101,7 @@ def _through(instance: Instance, link: Link, accounts: list[Account]) -> Link:
     )
 
 
-def _same_repository(forge: Forge, link: Link) -> RepositoryFacts:
+def same_repository(forge: Forge, link: Link) -> RepositoryFacts:
     facts = forge.repository()
     if link.identity.partition(" ")[2] != _identity_on_server(facts):
         same = facts.id == link.repository_id
@@ -116,7 +116,7 @@ def _same_repository(forge: Forge, link: Link) -> RepositoryFacts:
 def check_link(instance: Instance, forge: Forge, link: Link) -> None:
     """Records what `fix_blocker` says of the forge. Raises where the link can't be used at all."""
     try:
-        note_trouble(instance, link, _lacking(_same_repository(forge, link)))
+        note_trouble(instance, link, _lacking(same_repository(forge, link)))
     except (AccessLost, PermissionMissing) as refusal:
         note_trouble(instance, link, refusal)
         raise

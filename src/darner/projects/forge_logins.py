@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, select, update
 
 from darner.forges import interface
-from darner.projects.access import Caller
+from darner.projects.access import Caller, require_operator
+from darner.projects.audit import audit
 from darner.projects.forge_accounts import account_of, forge_through
 from darner.projects.forge_links import check_link
+from darner.projects.forge_roles import forget_identity, identity_of, still_holds_login
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
-from darner.projects.people import person_named
+from darner.projects.people import forget_outsiders, person_named
 from darner.records.refusals import Forbidden, Limited, RefusalCode, Unavailable
 from darner.records.times import HOUR
 from darner.store.database import upsert
@@ -29,12 +31,33 @@ class Login:
     login: str
 
 
-def record_login(connection: Connection, person: str, url: str, login: str | None) -> None:
-    """None forgets it."""
-    key = {"person_id": person_named(connection, person), "url": url}
-    if login is None:
-        connection.execute(delete(forge_logins).filter_by(**key))
+def change_login(
+    connection: Connection, caller: Caller, person: str, url: str, login: str | None, now: float
+) -> None:
+    """None forgets it. A change detaches the account that the person signs in with."""
+    require_operator(caller)
+    person_id = person_named(connection, person)
+    key = {"person_id": person_id, "url": url}
+    before = connection.scalar(select(forge_logins.c.login).filter_by(**key))
+    if login == before:
         return
+    forget_identity(connection, person_id, url, now)
+    record_login(connection, person, url, login)
+    old, new, whose = {"login": before}, {"login": login}, f"{person} on {url}"
+    audit(connection, caller, "forge.set_login", now, target=whose, before=old, after=new)
+    forget_outsiders(connection)
+
+
+def record_login(connection: Connection, person: str, url: str, login: str | None) -> None:
+    person_id = person_named(connection, person)
+    if login is None:
+        connection.execute(delete(forge_logins).filter_by(person_id=person_id, url=url))
+    else:
+        keep_login(connection, person_id, url, login)
+
+
+def keep_login(connection: Connection, person_id: str, url: str, login: str) -> None:
+    key = {"person_id": person_id, "url": url}
     new = upsert(connection, forge_logins).values(login=login, **key)
     connection.execute(new.on_conflict_do_update(index_elements=[*key], set_={"login": login}))
 
@@ -57,6 +80,7 @@ def require_can_push(instance: Instance, caller: Caller, project_id: str) -> str
     with instance.database.read() as connection:
         link = link_of(connection, project_id)
         account = account_of(connection, link) if link else None
+        attached = identity_of(connection, caller.person_id, account.url) if account else None
     if not (link and account):
         raise _refusal(
             "No forge can say whether you may push to the project's repository.",
@@ -74,11 +98,16 @@ def require_can_push(instance: Instance, caller: Caller, project_id: str) -> str
     try:
         check_link(instance, forge, link)
         role = forge.role(login)
+        is_theirs = not attached or still_holds_login(instance, account, link, attached)
     except interface.Unavailable as problem:
         wait = problem.retry_after if isinstance(problem, interface.RateLimited) else 30
         raise Unavailable(problem.cause, problem.remedy, retry_after=wait) from None
     except interface.ForgeError as problem:
         raise _refusal(problem.cause, problem.remedy) from None
+    if not is_theirs:
+        raise _refusal(
+            f"{login} is no longer the name of your forge account.", "Sign in with the forge again."
+        )
     if not role.can_write:
         raise _refusal(
             f"Your forge account, {login}, can't push to {link.full_name}.",
@@ -95,7 +124,8 @@ def _count_check(instance: Instance, caller: Caller, url: str) -> str:
         if row is None:
             raise _refusal(
                 f"darner does not know who you are on {url}, so it can't tell that you may push.",
-                f"The instance's owner records it with {_command(caller)}.",
+                f"Attach your account at {instance.url}/account, or the instance's owner records"
+                f" it with {_command(caller)}.",
             )
         checks, since = (
             (row.checks, row.checks_since) if now < row.checks_since + HOUR else (0, now)

@@ -4,10 +4,12 @@ import math
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
 from darner.projects.access import Caller, require_operator, require_person
+from darner.projects.audit import audit
 from darner.projects.instance import Instance
 from darner.projects.minting import USUAL_DAYS, describe_token
 from darner.projects.people import ensure_person, person_named
@@ -51,6 +53,10 @@ def make_link(
     expires_at, token_end = min(now + _LINK_LIFE, horizon), min(now + USUAL_DAYS * DAY, horizon)
     link = insert(sign_in_links).values(sha256=digest(code), made_by=made_by, **whose)
     connection.execute(link.values(expires_at=expires_at, token_expires_at=token_end))
+    if maker:
+        name = connection.scalar(select(people.c.name).filter_by(id=person_id))
+        whom = {"project_id": project_id, "target": name, "target_id": person_id}
+        audit(connection, maker, "link.create", now, **whom)
     return SignInLink(link_url(instance, code), expires_at, project_id)
 
 
@@ -83,7 +89,15 @@ def redeem(connection: Connection, code: str, name: str, now: float) -> tuple[st
             "Ask an owner for a new one, or run `darner member link` on the server's machine.",
         )
     whose = {"person_id": link.person_id, "project_id": link.project_id, "made_by": link.made_by}
-    return issue_token(connection, name, now, expires_at=link.token_expires_at, **whose)
+    return start_sign_in(connection, name, now, expires_at=link.token_expires_at, **whose)
+
+
+def start_sign_in(connection: Connection, name: str, now: float, **terms: Any) -> tuple[str, str]:
+    """As `issue_token`, with an entry in the audit log."""
+    token_id, token = issue_token(connection, name, now, **terms)
+    person = identify(connection, token, now)
+    audit(connection, person, "person.sign_in", now, project_id=person.project_id)
+    return token_id, token
 
 
 def found_instance(instance: Instance) -> SignInLink | None:

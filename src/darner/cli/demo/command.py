@@ -1,16 +1,22 @@
 """`darner demo`"""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from darner.cli import options
-from darner.cli.option_groups import Commands, Isolation, Spending, with_groups
+from darner.cli.option_groups import Isolation, with_groups
+from darner.records.problem import Problem
 
 
 @with_groups
 def demo(
     *,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Run it in a throw-away service, and open the web app.")
+    ] = False,
     replay: Annotated[
         bool, typer.Option("--replay", help="Use the recorded answers even if a model is set.")
     ] = False,
@@ -24,35 +30,27 @@ def demo(
 
     With no model configured, the model's answers are replayed. Everything else really runs.
     """
-    import os
-
-    from darner.cli.assignment import of_error
-    from darner.cli.checkout import Checkout
-    from darner.cli.demo.replay import replay_opener
-    from darner.cli.demo.shop import crash_shop, make_shop
-    from darner.cli.local_run import LocalRun, finish
-    from darner.cli.model_access import model_opener
     from darner.cli.output import warn
-    from darner.cli.secrets import own_redactor
     from darner.models.choice import choose_model, is_model_configured
+    from darner.models.replay import recording_in
 
-    if replayed := replay or not (model or model_url or is_model_configured(os.environ)):
-        open_model = replay_opener(transcript)
-        note = (
+    if serve and transcript:
+        raise Problem(
+            "With --serve, the transcript is on the run's page.", "Leave out --transcript."
+        )
+    if replay or not (model or model_url or is_model_configured(os.environ)):
+        choice = recording_in(Path(__file__).with_name("answers.json"))
+        warn(
             "No model is used: its answers are replayed from a recording."
             " The crash, the sandbox, the tests and the proof really run."
         )
     else:
         choice = choose_model(model, model_url, os.environ)
-        open_model = model_opener(model, model_url, transcript)
-        note = f"This uses {choice.name}, which may bill you. --replay is free."
-    warn(note)
-    redactor = own_redactor()
-    checkout = Checkout(make_shop(), Commands())
-    error = checkout.locate(crash_shop(checkout, isolation, redactor))
-    run = LocalRun(checkout, isolation, redactor, Spending()).fix(
-        of_error(checkout, error), open_model
-    )
-    folder = str(checkout.repository.folder)
-    run["notes"] += [f"The app and its fix are in {folder}"]
-    finish(run | {"replayed": replayed, "repository": folder}, as_json=json)
+        warn(f"This uses {choice.name}, which may bill you. --replay is free.")
+    if serve:
+        from darner.cli.demo.served import serve_demo
+
+        return serve_demo(choice, isolation, as_json=json)
+    from darner.cli.demo.local import run_demo
+
+    return run_demo(choice, transcript, isolation, as_json=json)

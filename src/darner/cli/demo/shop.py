@@ -1,18 +1,14 @@
 """The demo's app: a repository of it, and a real crash of it."""
 
 import shutil
-import tempfile
-from io import BytesIO
 from pathlib import Path
 
 from darner.cli.checkout import Checkout
 from darner.cli.interrupts import run_interruptibly
 from darner.cli.option_groups import Isolation
 from darner.cli.progress import progress
-from darner.errors.reading import read_events
 from darner.git.program import NO_USER_SETTINGS, git
 from darner.proof.workshop import CannotRun, Workshop, as_cannot_run
-from darner.records.event import Event
 from darner.records.excerpts import hidden_excerpt
 from darner.records.problem import Problem
 from darner.redaction.redactor import Redactor
@@ -23,8 +19,8 @@ _PRODUCTION = "production.py"
 _APP = "shop/app.py"
 
 
-def make_shop() -> Path:
-    folder = Path(tempfile.mkdtemp(prefix="darner-demo-"), "shop")
+def make_shop(parent: Path) -> Path:
+    folder = parent / "shop"
     shutil.copytree(_SAMPLE, folder, ignore=shutil.ignore_patterns("__pycache__", _PRODUCTION))
     identity = ["-c", "user.name=darner", "-c", "user.email=darner@localhost"]
     git(folder, "init", "--quiet", "--initial-branch=main", env=NO_USER_SETTINGS)
@@ -42,8 +38,8 @@ def make_shop() -> Path:
     return folder
 
 
-def crash_shop(checkout: Checkout, isolation: Isolation, redactor: Redactor) -> Event:
-    """Serve the app in the sandbox, send it an order, and take the event that the SDK builds."""
+def crash_shop(checkout: Checkout, isolation: Isolation, redactor: Redactor) -> list[bytes]:
+    """Serve the app in the sandbox, send it orders, and take the events that the SDK builds."""
     workshop = checkout.workshop(isolation, [])
     remedy = "Check that pip can reach a package index from here."
     try:
@@ -52,12 +48,10 @@ def crash_shop(checkout: Checkout, isolation: Isolation, redactor: Redactor) -> 
     except CannotRun as stop:
         said = hidden_excerpt(stop.output, redactor.text, 300, head=0)
         raise Problem(f"The demo app could not be set up: {stop.detail} {said}", remedy) from None
-    if "event.json" not in result.reports:
+    if not result.reports:
         said = hidden_excerpt(result.output, redactor.text, 300, head=0)
         raise Problem(f"The demo app sent no event: {said}", "Please report this.")
-    return next(
-        e for e in read_events(BytesIO(result.reports["event.json"])) if isinstance(e, Event)
-    )
+    return [*result.reports.values()]
 
 
 async def _serve(workshop: Workshop) -> CommandResult:

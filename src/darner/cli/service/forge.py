@@ -2,7 +2,7 @@
 
 import shlex
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,9 +14,14 @@ from darner.forges.addresses import GITHUB, server_address
 from darner.records.problem import Problem
 from darner.records.tree import decode
 
+if TYPE_CHECKING:
+    from darner.cli.service.client import Client
+
 forge = typer.Typer(
     help="Connect the server to GitHub or Gitea. For the instance's owner.", no_args_is_help=True
 )
+
+Account = Annotated[str, typer.Argument(help="Its login, its forge's address or its id.")]
 
 _KINDS = {"gitea_token": "Gitea token", "github_token": "GitHub token", "github_app": "GitHub App"}
 
@@ -99,27 +104,48 @@ def list_accounts(json: options.Json = False) -> None:
         )
         say(f"{one['login']} on {one['url']} ({_KINDS[one['kind']]})\n  ID        {one['id']}")
         say(f"  Projects  {projects or 'none'}\n  People    {people or 'none'}")
+        say(f"  Sign-in   {'on' if one['signs_people_in'] else 'off'}")
     return _say_unlinked(accounts["data"])
 
 
-@forge.command()
-def remove(
-    account: Annotated[str, typer.Argument(help="Its login, its forge's address or its id.")],
+@forge.command("sign-in")
+def sign_in(
+    account: Account,
+    client_id: Annotated[str | None, typer.Argument(help="None turns sign-in off.")] = None,
     json: options.Json = False,
 ) -> None:
+    """Let people sign in with the forge, through an OAuth application or an App.
+
+    The client's secret is asked for, or read from stdin.
+    """
+    from darner.cli.service.client import Client
+
+    client = Client()
+    found = _account(client, account)
+    path = f"/forges/{found['id']}/client"
+    if not client_id:
+        client.call("DELETE", path)
+        return print_json({"callback_url": None}) if json else say("Its client is forgotten.")
+    new = {"client_id": client_id, "client_secret": read_secret("Client secret")}
+    saved = client.call("PUT", path, json=new)
+    if json:
+        return print_json(saved)
+    say(f"People can sign in with {found['url']}. The client's redirect address there must be:")
+    return say(f"  {saved['callback_url']}")
+
+
+@forge.command()
+def remove(account: Account, json: options.Json = False) -> None:
     """Forget an account. Its projects get no pull requests until they are connected again."""
     from darner.cli.service.client import Client
 
-    client, names = Client(), {account, server_address(account)}
-    found = [a for a in client.get("/forges")["data"] if names & {a["id"], a["login"], a["url"]}]
-    if len(found) != 1:
-        count = "Several forge accounts match" if found else "No forge account matches"
-        raise Problem(f"{count} that.", "Give an id from `darner forge list`.")
-    client.call("DELETE", f"/forges/{found[0]['id']}")
+    client = Client()
+    found = _account(client, account)
+    client.call("DELETE", f"/forges/{found['id']}")
     if json:
-        return print_json(found[0])
-    say(f"Removed {found[0]['login']} on {found[0]['url']}. Revoke its credential there too.")
-    for project in found[0]["projects"]:
+        return print_json(found)
+    say(f"Removed {found['login']} on {found['url']}. Revoke its credential there too.")
+    for project in found["projects"]:
         say(f"{project['name']} now has no forge.")
     return None
 
@@ -145,6 +171,15 @@ def login(
     if json:
         return print_json(logins)
     return say(f"{person} {f'is {name}' if name else 'has no login'} on {change['url']}.")
+
+
+def _account(client: "Client", named: str) -> Any:
+    names = {named, server_address(named)}
+    found = [a for a in client.get("/forges")["data"] if names & {a["id"], a["login"], a["url"]}]
+    if len(found) != 1:
+        count = "Several forge accounts match" if found else "No forge account matches"
+        raise Problem(f"{count} that.", "Give an id from `darner forge list`.")
+    return found[0]
 
 
 def _server(url: str) -> str:

@@ -1,5 +1,6 @@
 """`darner serve`"""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -20,6 +21,6 @@ def serve(
 
     Its state is in DARNER_HOME, or in PostgreSQL with DARNER_DATABASE_URL.
     """
-    from darner.cli.service.serving import run_service
+    from darner.cli.service.serving import announce, run_service
 
-    run_service(host, port, as_json=json)
+    run_service(host, port, partial(announce, as_json=json))

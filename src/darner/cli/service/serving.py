@@ -4,20 +4,21 @@ import fcntl
 import gc
 import json
 import logging
-import shlex
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from ipaddress import ip_address
 from pathlib import Path
 from threading import Thread
+
+from starlette.types import ASGIApp
 
 from darner.cli.folders import cache_folder, home_folder
 from darner.cli.output import warn
 from darner.cli.service.asking import notice
 from darner.cli.service.owner import owner_signed_in
 from darner.projects.configuration import Configuration, read_configuration
-from darner.projects.instance import open_instance
+from darner.projects.instance import Instance, open_instance
 from darner.projects.sign_in import SignInLink, found_instance
 from darner.records.problem import Problem
 from darner.redaction.redactor import Redactor
@@ -27,7 +28,13 @@ from darner.server.listening import address_of, http_server, listen
 from darner.worker.running import running_worker
 
 
-def run_service(host: str, port: int, *, as_json: bool) -> None:
+def run_service(
+    host: str,
+    port: int,
+    begin: Callable[[Instance, str, SignInLink | None], None],
+    app_of: Callable[[Instance], ASGIApp] = create_app,
+) -> None:
+    """Before the first request, `begin` gets the address, and on a first start the owner's link."""
     share_one_heap()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("darner").setLevel(logging.INFO)
@@ -36,7 +43,7 @@ def run_service(host: str, port: int, *, as_json: bool) -> None:
         address = address_of(listener)
         public = {"public_url": configuration.public_url or address}
         instance = open_instance(configuration.model_copy(update=public))
-        server = http_server(create_app(instance))
+        server = http_server(app_of(instance))
         # uvicorn raises the signal again once it has stopped, which by default kills the process.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))
@@ -44,7 +51,7 @@ def run_service(host: str, port: int, *, as_json: bool) -> None:
         with owner_signed_in(instance, address):
             if note := exposure_note(listener.getsockname()[0], configuration, address):
                 warn(note)
-            _announce(address, link, as_json=as_json)
+            begin(instance, address, link)
             with running_worker(instance):
                 Thread(target=_load_rules, args=(configuration.cache,), daemon=True).start()
                 gc.freeze()
@@ -72,15 +79,17 @@ def _alone_in(home: Path) -> Iterator[None]:
         yield
 
 
-def _announce(address: str, link: SignInLink | None, *, as_json: bool) -> None:
+def announce(_: Instance, address: str, link: SignInLink | None, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"url": address, "sign_in_link": link and link.url}), flush=True)
         return
     notice(f"darner is serving at {address}")
     if link:
-        notice("\nThis machine is signed in as its owner. Begin with `darner project create NAME`.")
-        notice("To sign in on another, run this there within a day. It works once:\n")
-        notice(f"  darner login {shlex.quote(link.url)}\n")
+        notice("\nOpen this link in a browser to set it up. It works once, within a day:\n")
+        notice(f"  {link.url}\n")
+        notice("Commands on this machine are already signed in as its owner.")
+    else:
+        notice("To sign a browser in, get a link with `darner member link`.")
 
 
 def exposure_note(host: str, configuration: Configuration, address: str) -> str | None:

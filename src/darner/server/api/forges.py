@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from darner.delivery.merging import leaving_the_queue
 from darner.forges import connections
 from darner.forges.addresses import GITHUB, server_address
-from darner.projects import forge_accounts, forge_logins
+from darner.projects import forge_accounts, forge_clients, forge_logins
 from darner.projects.access import require_operator
 from darner.projects.fields import Moment, Uuid
 from darner.projects.forge_apps import begin_app
@@ -70,6 +70,7 @@ class ForgeAccount(Answer):
     url: str
     login: str
     created_at: Moment
+    signs_people_in: bool = Field(description="Whether its OAuth client is the one in use.")
     projects: list[ProjectOnForge]
     unlinked_projects: list[ProjectOnForge] = Field(
         description="Those on this forge that have no account. Connect each again to link it."
@@ -92,6 +93,10 @@ class AppLink(Answer):
     expires_at: Moment
 
 
+class SignInClient(Answer):
+    callback_url: str = Field(description="The forge must have exactly this for the client.")
+
+
 class LoginChange(Body):
     person: str = Field(min_length=1, max_length=200)
     url: Server
@@ -110,7 +115,7 @@ def list_forges(instance: TheInstance, caller: TheCaller) -> WholeList[ForgeAcco
 def add_forge(instance: TheInstance, caller: TheCaller, new: NewAccount) -> AddedAccount:
     """The forge must accept the credential. One for a known login replaces the old."""
     require_operator(caller)
-    account = forge_accounts.add_account(instance, new.credential())
+    account = forge_accounts.add_account(instance, new.credential(), caller)
     with instance.database.read() as connection:
         return AddedAccount(
             **dict(_shown(connection, account)),
@@ -126,15 +131,32 @@ def remove_forge(instance: TheInstance, caller: TheCaller, account_id: Uuid) -> 
         for project_id in projects_through(instance, account_id):
             leaving.enter_context(leaving_the_queue(instance, project_id))
         with instance.database.write() as connection:
-            forge_accounts.remove_account(connection, account_id)
+            forge_accounts.remove_account(connection, caller, account_id, instance.now())
             wake_merges(connection)
+
+
+@router.put("/forges/{account_id}/client")
+def set_forge_client(
+    instance: TheInstance, caller: TheCaller, account_id: Uuid, new: forge_clients.NewClient
+) -> SignInClient:
+    """Lets people sign in with this forge. An App made from darner's manifest has one already."""
+    require_operator(caller)
+    with instance.database.write() as connection:
+        forge_clients.save_client(instance, connection, caller, account_id, new)
+    return SignInClient(callback_url=instance.url + forge_clients.CALLBACK_PATH)
+
+
+@router.delete("/forges/{account_id}/client", status_code=204)
+def clear_forge_client(instance: TheInstance, caller: TheCaller, account_id: Uuid) -> None:
+    require_operator(caller)
+    with instance.database.write() as connection:
+        forge_clients.remove_client(connection, caller, account_id, instance.now())
 
 
 @router.post("/forge-apps", status_code=201)
 def create_github_app(instance: TheInstance, caller: TheCaller, new: NewApp) -> AppLink:
     """A link to open in a browser that is signed in to GitHub. It works once."""
-    require_operator(caller)
-    link, expires_at = begin_app(instance, new.url, new.organization, new.name)
+    link, expires_at = begin_app(instance, caller, new.url, new.organization, new.name)
     return AppLink(link=link, expires_at=expires_at)
 
 
@@ -150,14 +172,15 @@ def record_forge_login(
     instance: TheInstance, caller: TheCaller, new: LoginChange
 ) -> WholeList[Login]:
     """Says who a person is on a forge, for the changes that need push access."""
-    require_operator(caller)
     with instance.database.write() as connection:
-        forge_logins.record_login(connection, new.person, new.url, new.login)
+        forge_logins.change_login(
+            connection, caller, new.person, new.url, new.login, instance.now()
+        )
         return WholeList(data=[*forge_logins.all_logins(connection)])
 
 
 def _shown(connection: Connection, account: forge_accounts.Account) -> ForgeAccount:
     linked, unlinked = projects_on(connection, account)
-    return ForgeAccount.model_validate(
-        vars(account) | {"projects": linked, "unlinked_projects": unlinked}
-    )
+    signs_in = account.id in [one.account_id for one in forge_clients.sign_in_forges(connection)]
+    more = {"projects": linked, "unlinked_projects": unlinked, "signs_people_in": signs_in}
+    return ForgeAccount.model_validate(vars(account) | more)

@@ -1,4 +1,4 @@
-"""Serves the shop under the Sentry SDK and sends it one customer's order."""
+"""Serves the shop under the Sentry SDK and sends it a customer's order, twice."""
 
 import json
 import os
@@ -13,7 +13,8 @@ from werkzeug.serving import make_server
 class ToFile(sentry_sdk.Transport):
     def capture_envelope(self, envelope):
         if event := envelope.get_event():
-            Path(os.environ["DARNER_REPORTS"], "event.json").write_text(json.dumps(event))
+            report = Path(os.environ["DARNER_REPORTS"], f"{event['event_id']}.json")
+            report.write_text(json.dumps(event))
 
 
 sentry_sdk.init(transport=ToFile(), release="shop@1.0.0", server_name="web-1")
@@ -23,6 +24,7 @@ from shop.app import app  # noqa: E402
 server = make_server("127.0.0.1", 0, app)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 order = {"items": {"wool-socks": 2, "darning-egg": 1}, "coupon": "welcome10"}
-connection = HTTPConnection("127.0.0.1", server.port)
-connection.request("POST", "/checkout", json.dumps(order), {"Content-Type": "application/json"})
-connection.getresponse().read()
+for _ in range(2):
+    connection = HTTPConnection("127.0.0.1", server.port)
+    connection.request("POST", "/checkout", json.dumps(order), {"Content-Type": "application/json"})
+    connection.getresponse().read()

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Query
 from starlette.responses import Response
 
 from darner.projects import sign_in
+from darner.projects.forge_clients import sign_in_forges
 from darner.projects.revoking import revoke_token
 from darner.records.refusals import Unauthenticated
 from darner.server.web.sessions import drop_session, start_session
@@ -53,4 +54,7 @@ def _login(
     guest: Anyone, onward: str, code: str = "", problem: str = "", status: int = 200
 ) -> Response:
     link = code and sign_in.link_url(guest.instance, code)
-    return guest.page("login.html", status, code=code, link=link, onward=onward, problem=problem)
+    with guest.instance.database.read() as connection:
+        forges = sign_in_forges(connection)
+    shown = {"code": code, "link": link, "onward": onward, "problem": problem, "forges": forges}
+    return guest.page("login.html", status, **shown)

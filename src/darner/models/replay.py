@@ -1,14 +1,14 @@
 """Stands in for a model in the demo, with answers that one gave to the demo's prompts."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from darner.models.interface import Model
+from darner.models.choice import RECORDING, ModelChoice
 from darner.models.transcript import Transcript
 from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply, ToolCall
@@ -20,7 +20,7 @@ class Replay:
 
     answers: dict[str, list[dict[str, Any]]]
     transcript: Transcript | None
-    name: str = "recorded answers"
+    name: str
 
     def worst_cost(self, input_tokens: int, output_tokens: int) -> float:
         return 0.0
@@ -42,6 +42,10 @@ class Replay:
         pass
 
 
-def replay_opener(transcript: Path | None) -> Callable[[], Model]:
-    answers = json.loads(Path(__file__).with_name("answers.json").read_bytes())
-    return lambda: Replay(answers, Transcript(transcript) if transcript else None)
+def recording_in(file: Path) -> ModelChoice:
+    return ModelChoice(RECORDING, "recorded answers", file.as_uri())
+
+
+def open_replay(choice: ModelChoice, transcript: Transcript | None) -> Replay:
+    answers = json.loads(Path(unquote(urlsplit(choice.url).path)).read_bytes())
+    return Replay(answers, transcript, choice.name)

@@ -1,0 +1,100 @@
+"""Connects the server to a forge, and lets people sign in with it."""
+
+import json
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from starlette.responses import RedirectResponse, Response
+
+from darner.forges.addresses import GITHUB
+from darner.forges.gitea.api import SCOPES
+from darner.projects.fields import Uuid
+from darner.projects.forge_apps import FORM_PATH, RETURN_PATH, app_form, finish_app
+from darner.projects.forge_clients import CALLBACK_PATH, NewClient
+from darner.projects.forge_roles import identity_of
+from darner.server.api import forges as api
+from darner.server.web.menu import Entry
+from darner.server.web.setup_frame import (
+    REFUSALS,
+    SettingUp,
+    Typed,
+    framed_page,
+    origin_of,
+    turned_back,
+)
+from darner.server.web.visit import Anyone, SignedIn
+
+router = APIRouter()
+ENTRIES = [Entry("Instance", 3, "Forges", "/settings/forges", for_operator=True)]
+
+Key = Annotated[str, Query(max_length=200)]
+
+
+@router.get("/setup/forge")
+@router.get("/projects/{project_id}/settings/forges")
+def show_forges(visit: SettingUp, kind: str = "") -> Response:
+    accounts = api.list_forges(visit.instance, visit.caller).data
+    with visit.instance.database.read() as connection:
+        own = {one.id: identity_of(connection, visit.caller.person_id, one.url) for one in accounts}
+    visit.form_targets += [origin_of(one.url) for one in accounts]
+    kind = kind or (accounts[-1].kind.partition("_")[0] if accounts else "github")
+    known = {"github": GITHUB, "scopes": SCOPES, "callback": visit.instance.url + CALLBACK_PATH}
+    return framed_page(
+        visit, "setup/forge.html", "forge", accounts=accounts, own=own, kind=kind, **known
+    )
+
+
+@router.post("/setup/forge")
+def add_token(
+    visit: SignedIn, forge: Typed, url: Typed = "", token: Typed = "", onward: Typed = "/setup"
+) -> Response:
+    try:
+        new = api.NewAccount.model_validate({"forge": forge, "url": url, "token": token.strip()})
+        added = api.add_forge(visit.instance, visit.caller, new)
+    except REFUSALS as error:
+        return turned_back(visit, error, url=url, token_form=True)
+    return visit.redirect(onward, f"darner is {added.login} on {added.url}.")
+
+
+@router.post("/setup/forge/app")
+def begin_app(visit: SignedIn, url: Typed = GITHUB, organization: Typed = "") -> Response:
+    try:
+        new = api.NewApp(url=url, organization=organization.strip() or None)
+        made = api.create_github_app(visit.instance, visit.caller, new)
+    except REFUSALS as error:
+        return turned_back(visit, error, url=url, organization=organization)
+    return visit.redirect(made.link.removeprefix(visit.instance.url))
+
+
+@router.get(FORM_PATH)
+def show_app_form(guest: Anyone, key: Key = "") -> Response:
+    """The key stands for a sign-in, since `darner forge create-app` leads here too."""
+    form = app_form(guest.instance, key)
+    guest.form_targets.append(origin_of(form.action))
+    return guest.page("setup/app.html", form=form, manifest=json.dumps(form.manifest))
+
+
+@router.get(RETURN_PATH)
+def store_app(guest: Anyone, state: Key = "", code: Key = "") -> Response:
+    return guest.answer(RedirectResponse(finish_app(guest.instance, state, code), 303))
+
+
+@router.post("/setup/forge/{account_id}/client")
+def save_client(
+    visit: SignedIn, account_id: Uuid, client_id: Typed = "", client_secret: Typed = ""
+) -> Response:
+    new = NewClient(client_id=client_id, client_secret=client_secret)
+    api.set_forge_client(visit.instance, visit.caller, account_id, new)
+    return visit.back("People can sign in with the forge. Attach your own account to try it.")
+
+
+@router.post("/setup/forge/{account_id}/client/clear")
+def clear_client(visit: SignedIn, account_id: Uuid) -> Response:
+    api.clear_forge_client(visit.instance, visit.caller, account_id)
+    return visit.back("The client is forgotten.")
+
+
+@router.post("/setup/forge/{account_id}/remove")
+def remove_forge(visit: SignedIn, account_id: Uuid) -> Response:
+    api.remove_forge(visit.instance, visit.caller, account_id)
+    return visit.back("The account is removed. Revoke its credential on the forge too.")
