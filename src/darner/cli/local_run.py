@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from darner.cli.assignment import Assignment
+from darner.cli.budgets import budget_for
 from darner.cli.checkout import Checkout
 from darner.cli.interrupts import run_interruptibly
 from darner.cli.option_groups import Isolation, Spending
@@ -26,7 +27,7 @@ from darner.fixing.workplace import Workplace
 from darner.git.branches import commit_on_branch, require_room_for_branch
 from darner.git.history import recent_commits, released_commit
 from darner.git.program import GitError
-from darner.models.budget import Allowance, Budget
+from darner.models.budget import Budget
 from darner.models.interface import Model
 from darner.policy.patch_rules import PatchRules
 from darner.policy.titles import fix_title
@@ -58,7 +59,7 @@ class LocalRun:
         require_room_for_branch(checkout.repository)
         workshop = checkout.workshop(self.isolation, [assignment.resource])
         model = open_model()
-        budget = self._budget(model)
+        budget = budget_for(model, self.spending)
         try:
             with progress() as workshop.tell:
                 task, result = run_interruptibly(self._run(assignment, workshop, model, budget))
@@ -81,19 +82,6 @@ class LocalRun:
         }
         view = {**hide_fields(facts, self.redactor), **result_view(result, self.redactor)}
         return view | self._hand_over(assignment, result, run_id, workshop)
-
-    def _budget(self, model: Model) -> Budget:
-        asked = self.spending
-        cost = Allowance.cost_usd if asked.max_cost is None else asked.max_cost
-        budget = Budget(
-            model, Allowance(cost, asked.max_tokens, asked.max_steps or Allowance.steps)
-        )
-        if asked.max_cost is not None and not budget.is_priced:
-            raise Problem(
-                f"{model.name} has no known price, so --max-cost cannot be kept.",
-                "Limit it with --max-tokens.",
-            )
-        return budget
 
     async def _run(
         self, assignment: Assignment, workshop: Workshop, model: Model, budget: Budget

@@ -9,7 +9,7 @@ from darner.store.tables.runs import runs
 
 
 def commit_pages(connection: Connection, run_id: str) -> str | None:
-    """A file's path follows it. None without a forge, or once the project has another repository."""
+    """A file's path follows it. None without a forge, or once the repository is another."""
     project_id = connection.execute(select(runs.c.project_id).filter_by(id=run_id)).scalar_one()
     link, brief = link_of(connection, project_id), brief_of(connection, run_id)
     if not (link and link.forge_account_id and brief and brief.repository == link.identity):
