@@ -42,6 +42,18 @@ def test_a_clean_change_costs_one_call_that_shows_its_function_and_callers():
     assert "describe" not in opening
 
 
+def test_a_changed_line_comes_with_the_import_and_the_definition_that_it_uses():
+    page = (
+        "import os\nfrom till.cart import total\n" + "\n" * 5 + "def due(items):\n    return {}\n"
+    )
+    base = BASE | {"till/bill.py": page.format(0)}
+    [opening] = scanned({"till/bill.py": page.format("total(items)")}, base=base)[1].heard(
+        "scanner"
+    )
+    assert "2 from till.cart import total" in opening and "def total(items):" in opening
+    assert "import os" not in opening
+
+
 def test_only_what_the_second_reading_confirms_is_a_finding():
     claims = report(claim(CART, 2, title="Real"), claim(CART, 2, title="False", rule="slow-path"))
     found, _ = scanned(BUGGY, [claims], [judge(True, False)])

@@ -1,5 +1,6 @@
 """Lays changes out for a model, numbered and amid their functions, in batches of bounded size."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,9 +13,12 @@ from darner.records.tree import decode
 BATCH_CHARACTERS = 48_000
 MAX_BATCHES = 3
 _LONGEST_FUNCTION = 60
-_CONTEXT_LINES = 6
+_FUNCTION_WINDOW = 12
+_OTHER_WINDOW = 3
 _MOST_REMOVED_LINES = 40
-_MOST_IMPORT_LINES = 15
+_MOST_IMPORT_LINES = 100
+# A name that an import binds, and no part of a module's path.
+_BOUND_NAME = re.compile(r"""(?<![\w$./'"])(?!from\b|import\b)[\w$]+(?![\w$./'"])""")
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ def _rows(change: Change, head: Shelf) -> Iterator[tuple[int, str]]:
     added = {n + 1 for hunk in change.hunks for n in hunk.new}
     removed = defaultdict(list, {hunk.new.start + 1: _removed(hunk) for hunk in change.hunks})
     shown = {n for hunk in change.hunks for n in _surroundings(head, path, _touched(hunk))}
-    shown.update(import_lines(path, head.tree.read(path), _MOST_IMPORT_LINES))
+    shown.update(_imports_used(change, head))
     for number in sorted(n for n in shown | removed.keys() if n >= 1):
         rows = removed[number]
         if number <= len(lines) and (lines[number - 1].strip() or number in added):
@@ -85,6 +89,13 @@ def _rows(change: Change, head: Shelf) -> Iterator[tuple[int, str]]:
             rows.append(f"{number}{mark}{clip_line(lines[number - 1])}")
         if rows:
             yield number, "\n".join(rows)
+
+
+def _imports_used(change: Change, head: Shelf) -> list[int]:
+    words = {word for _, line in change.added_lines for word in re.findall(r"[\w$]+", line)}
+    lines = head.lines(change.path)
+    imports = import_lines(change.path, head.tree.read(change.path), _MOST_IMPORT_LINES)
+    return [n for n in imports if words.intersection(_BOUND_NAME.findall(clip_line(lines[n - 1])))]
 
 
 def _removed(hunk: Hunk) -> list[str]:
@@ -99,5 +110,7 @@ def _surroundings(head: Shelf, path: str, touched: range) -> Iterator[int]:
     for line in (touched[0], touched[-1]):
         around = enclosing(head.outline(path), line)
         yield from (definition.lines.start for definition in around)
-        short = (d.lines for d in around if not d.is_class and len(d.lines) <= _LONGEST_FUNCTION)
-        yield from next(short, range(line - _CONTEXT_LINES, line + _CONTEXT_LINES + 1))
+        functions = [definition.lines for definition in around if not definition.is_class]
+        reach = _FUNCTION_WINDOW if functions else _OTHER_WINDOW
+        short = (lines for lines in functions if len(lines) <= _LONGEST_FUNCTION)
+        yield from next(short, range(line - reach, line + reach + 1))

@@ -75,9 +75,10 @@ class Reader:
         related = Selection(self.head, _RELATED_CHARACTERS)
         around = code_changed(self.head, patch, (), len(diff) + _RELATED_CHARACTERS)
         for path, numbers in around.chosen.items():
-            unseen = numbers - shown.chosen.get(path, set())
-            if any(self.head.lines(path)[number - 1].strip() for number in unseen):
-                related.add(path, unseen)
+            seen = shown.chosen.get(path, set())
+            for lines in (definition.lines for definition in self.head.outline(path)):
+                if lines[0] in numbers and lines[-1] in numbers and seen.isdisjoint(lines):
+                    related.add(path, numbers.intersection(lines))
         edited = (change for change in patch if change.before)
         names = (function_at(self.head, c.path, h.new.start + 1) for c in edited for h in c.hunks)
         return {"diff": diff, "related": str(related), "callers": mentions(shown, names)}
