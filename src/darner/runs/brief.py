@@ -10,6 +10,7 @@ from darner.fixing.briefing.error_text import describe_event
 from darner.fixing.shelf import Shelf
 from darner.git.repository import Repository
 from darner.issues.attribution import source_of
+from darner.issues.build_tasks import build_task
 from darner.issues.finding import find_issue
 from darner.issues.samples import latest_event
 from darner.issues.told import told_of
@@ -169,8 +170,6 @@ def _of_error(claim: Claim, code: _Code | None) -> _Reading:
 
 
 def _of_build(claim: Claim, code: _Code | None) -> _Reading:
-    from darner.issues.build_tasks import build_task
-
     link, repository = (code.link, code.repository) if code else (None, None)
     task, source = build_task(claim.instance, claim.run.issue_id, link, repository)
     return Brief(stated=task), source

@@ -1,7 +1,9 @@
 """Issues, for a person."""
 
+from darner.cli.page import Page
 from darner.cli.service.lists import SHORT_ID
 from darner.cli.service.run_lines import Json, print_runs, resource_words, source_words
+from darner.cli.service.told_lines import print_told
 from darner.cli.tables import minute, on_one_line, print_fields, print_table
 
 _MOST_FRAMES = 10
@@ -36,6 +38,7 @@ def print_issue(issue: Json) -> None:
             "Title": issue["title"],
             "Culprit": issue["culprit"],
             "Status": issue["status"],
+            "Severity": issue.get("severity"),
             "Source": source_words(issue) + ", which anyone could have sent" * issue["public"],
             "Resource": resource_words(issue["resource"]),
             "Environment": issue["environment"],
@@ -49,6 +52,7 @@ def print_issue(issue: Json) -> None:
             "No new run": why and f"{why['message']} {why['remedy']}",
         }
     )
+    print_told(Page(), issue, issue)
     if issue["latest_event"]:
         print("\nLatest event")
         for line in _event_lines(issue["latest_event"]):

@@ -26,6 +26,12 @@ _SOURCES = {
     "code_quality": "code quality finding",
     "report": "reported problem",
 }
+_CHANNELS = {
+    "review": "review finding",
+    "slack": "report from Slack",
+    "aikido": "Aikido finding",
+    "sarif": "SARIF finding",
+}
 _ORIGINS = {
     "push": "deployed from a push",
     "client_reported": "named by the deploy, whose files match it",
@@ -47,15 +53,24 @@ def status_words(run: Json) -> str:
 
 
 def source_words(issue: Json) -> str:
-    return _SOURCES.get(issue["source"]) or str(issue["source"])
+    known = _CHANNELS.get(issue.get("channel", "")) or _SOURCES.get(issue["source"])
+    return known or str(issue["source"])
+
+
+def target_words(run: Json) -> str | None:
+    if not (target := run["target"]):
+        return None
+    how = "one commit on" if run["delivery"] == "commit" else "a pull request stacked on"
+    why = f". No commit was made. {target['why_stacked']}" if target["why_stacked"] else ""
+    return f"{how} #{target['number']} ({target['branch']}){why}"
 
 
 def resource_words(resource: Json) -> str:
     return f"{resource['type'].replace('_', ' ')} {resource['name']}"
 
 
-def commit_words(commit: Json) -> str:
-    origin = _ORIGINS.get(commit["origin"])
+def commit_words(commit: Json, *, of_finding: bool = False) -> str:
+    origin = None if of_finding else _ORIGINS.get(commit["origin"])
     return f"commit {commit['sha'][:7]}" + (f" ({origin})" if origin else "")
 
 

@@ -11,7 +11,9 @@ from darner.cli.service.run_lines import (
     resource_words,
     source_words,
     status_words,
+    target_words,
 )
+from darner.cli.service.told_lines import print_told
 from darner.cli.tables import minute, print_fields
 
 
@@ -28,7 +30,8 @@ def print_run_page(run: Json) -> None:
             "Issue": issue["id"],
             "Issue title": issue["title"],
             "Issue source": source_words(issue),
-            "Source": commit and commit_words(commit),
+            "Source": commit and commit_words(commit, of_finding=bool(run["finding"])),
+            "Delivery": target_words(run),
             "Started": f"{minute(run['created_at'], 'UTC')} ({by})",
             "Revises": run["revises"],
             "Approval": decision_words(run["approval"]),
@@ -36,6 +39,9 @@ def print_run_page(run: Json) -> None:
         }
     )
     page = Page()
+    print_told(page, run, issue)
+    if run["diagnosis"] and run["diagnosis"].get("requested"):
+        page.heading("Requested change", "this proposes something new, and is no fix", "yellow")
     print_work(page, run)
     _print_outcome(page, run)
     print_aftermath(page, run)
@@ -46,6 +52,9 @@ def _print_outcome(page: Page, run: Json) -> None:
     name = "No pull request" if run["diff"] else "No fix"
     if run["revises"]:
         name = "Not revised"
+    if run["target"] and (commit := run["target"]["commit"]):
+        page.heading("Committed", f"{commit[:12]} on {run['target']['branch']}", "green")
+        return
     if failure:
         print_stop(page, "Waiting" if run["progress"] else name, failure, run)
     elif run["progress"] and run["status"] != "pr_open":

@@ -30,6 +30,9 @@ def show(
     diff: Annotated[
         bool, typer.Option("--diff", help="Print only the fix, for `git apply`.")
     ] = False,
+    transcript: Annotated[
+        bool, typer.Option("--transcript", help="Print what it said to its model, and the replies.")
+    ] = False,
     project: options.Project = None,
     json: options.Json = False,
 ) -> None:
@@ -38,6 +41,8 @@ def show(
 
     if diff and json:
         raise Problem("--diff and --json do not go together.", "The JSON has the diff in it.")
+    if diff and transcript:
+        raise Problem("--diff and --transcript do not go together.", "Ask for one at a time.")
     client = Client(project)
     path = f"/runs/{full_id(client, 'run', run_id)}"
     run = client.get(path)
@@ -46,7 +51,12 @@ def show(
 
         with progress() as tell:
             run = followed(run, lambda: client.get(path), tell)
-    if json:
+    if transcript:
+        from darner.cli.service.transcript_lines import print_transcript
+
+        calls = client.get(f"{path}/transcript")
+        print_json(calls) if json else print_transcript(calls["data"])
+    elif json:
         print_json(run)
     elif diff and sys.stdout.isatty():
         print(printable(whole_diff(run)), end="")
