@@ -123,7 +123,7 @@ def test_failed_deploys_with_one_error_are_one_build_issue(shop):
         "price.ts:1",
     )
     with shop.instance.database.read() as connection:
-        assert why_no_run(connection, issue.id, shop.instance.now()).code == "feature_unavailable"
+        assert why_no_run(connection, issue.id, shop.instance.now()) is None
 
 
 def test_no_secret_in_a_report_is_stored(shop):

@@ -19,7 +19,7 @@ def fix(
         str,
         typer.Argument(
             metavar="ERROR",
-            help="A file with a stack trace, log or Sentry event; - for stdin;"
+            help="A file with a stack trace, log, failed build or Sentry event; - for stdin;"
             " the URL of an issue on Sentry, GitHub or Gitea.",
         ),
     ],

@@ -19,7 +19,7 @@ def prove(
     ],
     error: Annotated[
         str | None,
-        typer.Option("--error", metavar="ERROR", help="The error that the test must reproduce."),
+        typer.Option("--error", metavar="ERROR", help="The error to reproduce, or a build's log."),
     ] = None,
     script: Annotated[
         str | None,
@@ -43,10 +43,13 @@ def prove(
     from darner.cli.interrupts import run_interruptibly
     from darner.cli.output import print_json
     from darner.cli.progress import progress
+    from darner.errors.build_logs import build_error, placed
     from darner.git.diffs import read_diff
     from darner.proof import prover
+    from darner.proof.build_prover import prove_build
     from darner.proof.views import verdict_view
     from darner.proof.workbench import script_file
+    from darner.records.build import BuildGoal
     from darner.records.problem import Problem
     from darner.records.proof import Script, Verdict
     from darner.records.tree import decode
@@ -57,9 +60,11 @@ def prove(
     changes = read_diff(checkout.repository, checkout.head, read_input(patch, MAX_PATCH_MB))
     if not changes:
         raise Problem("The patch changes no file.", "Make it with `git diff HEAD`.")
-    located = None
-    if error is not None:
-        located = checkout.locate(load_error(error, pick=issue, source_maps=source_maps or ()))
+    event = None if error is None else load_error(error, pick=issue, source_maps=source_maps or ())
+    is_build = event is not None and event.source == "build"
+    located = checkout.locate(event) if event and not is_build else None
+    if is_build and script:
+        raise Problem("A failed build is its own test.", "Leave out --script.")
     program = (
         Script(Path(script).name, decode(read_input(script, 1)).replace("\r\n", "\n"))
         if script
@@ -73,6 +78,10 @@ def prove(
 
     async def judge() -> Verdict:
         try:
+            if event and is_build:
+                failure = placed(build_error(event, hide), checkout.tree, resources[0].root)
+                goal = BuildGoal(failure.path or changes.paths[0], failure)
+                return await prove_build(workshop, changes, hide, goal)
             return await prover.prove(workshop, changes, hide, located, program)
         finally:
             await workshop.close()

@@ -12,7 +12,7 @@ def print_run(run: Json) -> None:
     page = Page()
     issue = run["issue"]
     page.heading("Issue" if "url" in issue else "Error", issue["title"])
-    where = issue.get("url") or f"in {issue['culprit']}"
+    where = issue.get("url") or f"in {issue['culprit'] or 'the build'}"
     page.say(f"{where}, at {run['source_commit']['sha'][:10]}")
     for note in run["notes"]:
         page.say(note, "yellow")

@@ -4,7 +4,8 @@ import asyncio
 
 from darner.fixing.briefing.code import code_around
 from darner.fixing.briefing.error_text import describe_error
-from darner.fixing.briefing.opening import innermost_first, parent_facts
+from darner.fixing.briefing.opening import describe_task, parent_facts, places_of
+from darner.fixing.build_trial import is_worth_fixing
 from darner.fixing.conversation import Conversation, Line, NoAnswer
 from darner.fixing.fixer import PATIENCE
 from darner.fixing.guidance import Guidance
@@ -35,6 +36,8 @@ async def diagnose(
     seconds: float,
 ) -> Result:
     """With an empty tree, from the task alone. Its secrets must have been hidden."""
+    if task.build and not is_worth_fixing(task.build, None):
+        return Result(budget.usage, skipped=SkipCode.NOT_REPRODUCED)
     learn_committed_secrets(tree, redactor)
     shelf = Shelf(tree, redactor.source)
     try:
@@ -64,10 +67,10 @@ async def _ask(task: Task, shelf: Shelf, line: Line) -> Draft:
 
 
 def _opening(task: Task, shelf: Shelf, guidance: Guidance) -> str:
-    if task.error:
-        places = [(frame.path, frame.line or 1) for frame in innermost_first(task.error)]
-        problem, code = describe_error(task.error), str(code_around(shelf, places))
-    else:
-        problem, code = task.text, read(shelf, "/", []) if shelf.tree.paths else ""
+    error = task.error
+    problem = f"<error>\n{describe_error(error)}\n</error>" if error else describe_task(task)
+    code = str(code_around(shelf, places_of(task)))
+    if not (code or error) and shelf.tree.paths:
+        code = read(shelf, "/", [])
     facts = {"guidance": guidance.for_paths(), **parent_facts(task, shelf)}
-    return prompt("diagnose", kind=task.kind, problem=problem, code=code, **facts)
+    return prompt("diagnose", problem=problem, code=code, **facts)

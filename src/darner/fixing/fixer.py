@@ -9,6 +9,7 @@ from msgspec.structs import replace as replace_fields
 
 from darner.fixing.briefing.error_text import describe_error
 from darner.fixing.briefing.opening import opening_message
+from darner.fixing.build_trial import try_build
 from darner.fixing.conversation import Conversation, Line, NoAnswer
 from darner.fixing.guidance import Guidance
 from darner.fixing.lookups import Lookups
@@ -16,30 +17,38 @@ from darner.fixing.pushback import (
     Pushback,
     before_proof,
     on_diagnosis,
+    on_finding,
     on_form,
     on_proof,
+    on_report,
     on_unanswered,
     on_weakening,
 )
 from darner.fixing.scripts import needs_script, script_name
 from darner.fixing.shelf import Shelf
-from darner.fixing.submission import SUBMIT, Draft, take
+from darner.fixing.submission import Draft, submit_tool, take
 from darner.fixing.trial_runs import TrialRuns
 from darner.fixing.wording import prompt
 from darner.fixing.workplace import Workplace
 from darner.policy.patch_verdict import PatchVerdict, judge_patch
 from darner.policy.weakening import Sign, weakening_signs
+from darner.proof.build_prover import prove_build
 from darner.proof.parts import split
 from darner.proof.prover import prove, reproduces
 from darner.records.codes import FailureCode, RunFailure, SkipCode
 from darner.records.patch import Patch, PatchedTree
-from darner.records.proof import ProofReason, ProofStatus, Script, Verdict
+from darner.records.proof import BuildTrial, ProofReason, ProofStatus, Script, Verdict
 from darner.records.review import Finding
 from darner.records.statuses import RunStatus
 from darner.records.task import Task
 
 PATIENCE = 8
-_WITHDRAWN = (SkipCode.ALREADY_FIXED, SkipCode.NOT_FIXABLE, SkipCode.LOW_CONFIDENCE)
+_WITHDRAWN = (
+    SkipCode.ALREADY_FIXED,
+    SkipCode.NOT_REPRODUCED,
+    SkipCode.NOT_FIXABLE,
+    SkipCode.LOW_CONFIDENCE,
+)
 
 
 class Skipped(Exception):
@@ -62,35 +71,47 @@ class Candidate:
 
 
 class Fixer:
-    """`draft` is the latest submission, and `tried` each one that reached the proof."""
+    """`draft` is the latest submission, and `tried` each one that reached the proof.
+
+    `trial` is how a failed build did with no patch.
+    """
 
     def __init__(self, task: Task, place: Workplace, line: Line, base: Shelf) -> None:
         self.draft = Draft(task.earlier)
         self.tried: list[Candidate] = []
         self.judged: PatchVerdict | None = None
+        self.trial: BuildTrial | None = None
         self._task, self._place, self._base = task, place, base
         self._pushed_back: Counter[str] = Counter()
         self._guidance = Guidance(base)
-        culprit = task.error.culprit.path if task.error else None
-        name = script_name(culprit, base.tree)
-        self._script_name = name if needs_script(culprit, place.resource, base.tree) else None
+        name = script_name(task.path, base.tree)
+        by_script = not task.build and needs_script(task.path, place.resource, base.tree)
+        self._script_name = name if by_script else None
         tools = {
             **Lookups(self._shelf, self._guidance).tools,
             **TrialRuns(place, name, lambda: self.draft.patch).tools,
         }
-        self._talk = Conversation(line, "fixer", prompt("fixer"), tools, SUBMIT, PATIENCE)
+        rules = prompt("build_fixer" if task.build else "fixer", kind=task.kind)
+        self._talk = Conversation(line, "fixer", rules, tools, submit_tool(task.kind), PATIENCE)
 
     async def propose(self) -> Candidate:
-        place = self._place
+        place, resource = self._place, self._place.resource
+        if build := self._task.build:
+            call = partial(try_build, build, place)
+            self.trial = await place.journal.step("build", BuildTrial, call)
+            if self.trial.skip:
+                raise Skipped(self.trial.skip)
+            resource = place.workshop.resource_of(self.trial.goal.home)
         opening = await asyncio.to_thread(
             opening_message,
             self._task,
             self._shelf(),
             self._guidance,
-            place.resource,
+            resource,
             place.history,
             script=self._script_name,
             head_is_newer=place.deployed is not None,
+            trial=self.trial,
         )
         place.tell("Diagnosing the error")
         return await self._until_it_holds(opening, ())
@@ -124,16 +145,21 @@ class Fixer:
 
     async def _consider(self, message: str, findings: tuple[Finding, ...]) -> Pushback | None:
         """Take the next submission. None means that it holds up."""
-        self.draft, complaints = take(self.draft, await self._talk.ask(message), self._base)
-        draft, place = self.draft, self._place
-        if pushback := self._first(on_diagnosis(draft), on_form(complaints)):
+        task, place, answer = self._task, self._place, await self._talk.ask(message)
+        own_words = task.own_words if task.kind == "report" else ""
+        self.draft, complaints = take(self.draft, answer, self._base, own_words)
+        draft = self.draft
+        unasked = on_report(draft) if task.kind == "report" else None
+        if pushback := self._first(on_diagnosis(draft), on_form(complaints), unasked):
             return pushback
         place.enter(RunStatus.FIXING)
         script = self._script()
-        error_text = describe_error(self._task.error) if self._task.error else self._task.text
-        self.judged = judged = judge_patch(
+        error_text = describe_error(task.error) if task.error else task.all_text
+        judged = judge_patch(
             draft.patch, self._base.tree, place.rules, place.redactor, event_text=error_text
         )
+        # The build is its own regression test.
+        self.judged = judged = replace(judged, needs_test=False) if task.build else judged
         lacks_script = self._script_name is not None and script is None
         doubts = before_proof(draft, judged, lacks_script, may_be_fixed=place.deployed is not None)
         signs = weakening_signs(draft.patch, self._base.tree)
@@ -143,7 +169,9 @@ class Fixer:
         proof = self.tried[-1].verdict.proof
         if proof.reason is ProofReason.PASSES_BEFORE and await self._is_already_fixed(script):
             raise Skipped(SkipCode.ALREADY_FIXED)
-        return self._first(*on_proof(proof, has_error=self._task.error is not None))
+        proofs = [each.verdict.proof for each in self.tried]
+        doubt = on_finding(proofs) if task.kind == "finding" else None
+        return self._first(doubt, *on_proof(proof, has_error=task.error is not None))
 
     def _first(self, *pushbacks: Pushback | None) -> Pushback | None:
         """The first that may still be made. One that may not ends the run, or is let go."""
@@ -159,10 +187,17 @@ class Fixer:
 
     async def _prove(self, script: Script | None) -> Verdict:
         patch, place = self.draft.patch, self._place
-        for earlier in self.tried:
-            if (earlier.draft.patch, earlier.script) == (patch, script):
-                return earlier.verdict
-        call = partial(prove, place.workshop, patch, place.redactor.text, self._task.error, script)
+        adds = bool(self.draft.diagnosis and self.draft.diagnosis.requested)
+        for each in self.tried:
+            is_same = (each.draft.patch, each.script) == (patch, script)
+            if is_same and each.verdict.proof.adds_feature == adds:
+                return each.verdict
+        fix = place.workshop, patch, place.redactor.text
+        call = (
+            partial(prove_build, *fix, self.trial.goal)
+            if self.trial
+            else partial(prove, *fix, self._task.error, script, adds_feature=adds)
+        )
         return await place.journal.step(f"proof/{len(self.tried) + 1}/{patch.id}", Verdict, call)
 
     async def _is_already_fixed(self, script: Script | None) -> bool:

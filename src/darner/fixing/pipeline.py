@@ -25,7 +25,7 @@ from darner.records.task import Task
 async def run_task(task: Task, place: Workplace) -> Result:
     """The task's event and text must have had their secrets hidden."""
     run = _Run(task, place)
-    place.workshop.start(place.resource, task.error.culprit.path if task.error else None)
+    place.workshop.start(place.resource, task.path)
     try:
         return await run.finish()
     except Skipped as skipped:
@@ -116,11 +116,12 @@ class _Run:
 
     def without_fix(self) -> Result:
         fixer = self._fixer
+        untried = fixer.trial.verdict if fixer.trial else None
         result = Result(
             usage=self._place.budget.usage,
             diagnosis=fixer.draft.diagnosis,
             plan=fixer.draft.plan if fixer.draft.diagnosis else None,
-            verdict=fixer.tried[-1].verdict if fixer.tried else None,
+            verdict=fixer.tried[-1].verdict if fixer.tried else untried,
             violations=fixer.judged.violations if fixer.judged else (),
         )
         if proven := [each for each in fixer.tried if each.verdict.proof.proven]:

@@ -8,9 +8,9 @@ from darner.fixing.submission import Draft
 from darner.policy.patch_verdict import PatchVerdict
 from darner.policy.weakening import Sign
 from darner.records.codes import SkipCode
-from darner.records.diagnosis import Confidence
+from darner.records.diagnosis import Category, Confidence
 from darner.records.excerpts import excerpt, some_of
-from darner.records.proof import Proof, ProofStatus, SuspicionCode
+from darner.records.proof import MEDDLING, Proof, ProofReason, ProofStatus
 from darner.records.review import Finding
 
 _OUTPUT_CHARACTERS = 3500
@@ -42,6 +42,34 @@ def on_diagnosis(draft: Draft) -> Pushback | None:
         complaint = "No quote in `evidence` is in the repository as it was before your edits."
         return Pushback("evidence", 2, SkipCode.LOW_CONFIDENCE, [complaint])
     return None
+
+
+def on_report(draft: Draft) -> Pushback | None:
+    """What the reporter did not ask for can only be the fix of a defect."""
+    if (diagnosis := draft.diagnosis) is None or diagnosis.requested:
+        return None
+    if not (draft.stated.request or diagnosis.category is Category.IMPROVEMENT):
+        return None
+    complaint = (
+        "Nothing new may be added, since `request` does not hold three or more words in a row of"
+        " the reporter's own. Copy theirs exactly. If they ask for nothing, empty `request` and"
+        " only mend the defect, or set `fixable` to false."
+    )
+    is_new = diagnosis.category is Category.IMPROVEMENT
+    return Pushback("request", 1, SkipCode.NOT_FIXABLE if is_new else "go_on", [complaint])
+
+
+def on_finding(proofs: Sequence[Proof]) -> Pushback | None:
+    """A test that passes without the fix speaks against the finding, until one fails."""
+    *earlier, latest = proofs
+    passes = [proof.reason is ProofReason.PASSES_BEFORE for proof in earlier]
+    if latest.reason is not ProofReason.PASSES_BEFORE and (latest.before or not any(passes)):
+        return None
+    complaint = (
+        "No test shows the finding: yours passes without the fix, so it may be false. Send the"
+        " input that shows it, or set `fixable` to false."
+    )
+    return Pushback("finding", 1, SkipCode.NOT_REPRODUCED, [complaint])
 
 
 def before_proof(
@@ -99,8 +127,8 @@ def on_proof(proof: Proof, *, has_error: bool) -> list[Pushback]:
     if proof.status is ProofStatus.REFUTED and proof.reason:
         complaints = [f"{proof.reason.message} {proof.detail}", proof.reason.remedy]
         found.append(Pushback("refuted", 3, "give_up", complaints, _short(proof.output)))
-    if meddling := [s for s in proof.suspicions if s.code is SuspicionCode.CHANGES_TEST_SETUP]:
-        complaints = [f"{s.path}:{s.line}: {s.code.message} {s.code.remedy}" for s in meddling]
+    if meddling := [s for s in proof.suspicions if s.code in MEDDLING]:
+        complaints = [f"{s.path}:{s.line or 1}: {s.code.message} {s.code.remedy}" for s in meddling]
         found.append(Pushback("setup", 1, "go_on", complaints))
     if proof.status is ProofStatus.FAILS_BEFORE and has_error and proof.before:
         advice = "Make the test reach that error with production's kind of input, if any input can."

@@ -7,7 +7,7 @@ import msgspec
 from darner.fixing.briefing.code import code_changed
 from darner.fixing.briefing.error_text import describe_error
 from darner.fixing.briefing.mentions import function_at, mentions
-from darner.fixing.briefing.opening import innermost_first
+from darner.fixing.briefing.opening import describe_task, places_of
 from darner.fixing.conversation import Conversation, Line, NoAnswer
 from darner.fixing.fixer import Candidate
 from darner.fixing.guidance import Guidance
@@ -22,7 +22,6 @@ from darner.proof.parts import split
 from darner.records.codes import FailureCode, RunFailure
 from darner.records.concurrency import together
 from darner.records.conversation import Tool
-from darner.records.excerpts import excerpt
 from darner.records.patch import Patch, PatchedTree
 from darner.records.review import QuestionKind, Review, Severity
 from darner.records.task import Task
@@ -59,11 +58,8 @@ class Reviewers:
         """Each reviewer's report on one round, or why it gave none."""
         patch, signs, base = candidate.draft.patch, candidate.signs, self.base
         shelf = Shelf(PatchedTree(base.tree, patch), base.hide)
-        error, source = self.task.error, split(patch, base.tree).source
-        frames = (
-            [(frame.path, frame.line or 1) for frame in innermost_first(error)] if error else []
-        )
-        code = code_changed(shelf, source, frames, CODE_CHARACTERS)
+        task, error, source = self.task, self.task.error, split(patch, base.tree).source
+        code = code_changed(shelf, source, places_of(task), CODE_CHARACTERS)
         changed = (function_at(shelf, c.path, h.new.start + 1) for c in source for h in c.hunks)
         then = PatchedTree(base.tree, earlier_patch)
         now = {
@@ -71,9 +67,9 @@ class Reviewers:
             for path in {*patch.paths, *earlier_patch.paths}
         }
         values = {
-            "problem": describe_error(error, brief=True)
-            if error
-            else excerpt(self.task.text, 8000),
+            "problem": describe_error(error, brief=True) if error else describe_task(task, 8000),
+            "kind": task.kind,
+            "has_log": bool(task.build and task.build.error),
             "feedback": self.task.feedback,
             "draft": candidate.draft,
             "diff": self._diff(patch),
@@ -86,7 +82,9 @@ class Reviewers:
             "since": self._diff(Patch.over(then, now)) if earlier else "",
         }
         fields = _FIELDS | (_SIGN_FIELDS if signs else {})
-        tool = Tool("report", "Give your review.", record("findings", **fields))
+        asking = {"unasked": many(TEXT)} if task.kind == "report" else {}
+        required = " ".join(["findings", *asking])
+        tool = Tool("report", "Give your review.", record(required, **fields, **asking))
 
         async def one(brief: str) -> Report | FailureCode:
             guidance = Guidance(base)

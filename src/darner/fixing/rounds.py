@@ -31,6 +31,7 @@ class Report:
     cleared_choices: tuple[int, ...] = ()
     weakening_signs: tuple[int, ...] = ()
     harmless_signs: tuple[int, ...] = ()
+    unasked: tuple[str, ...] = ()
 
     def unjudged(self, signs: int) -> set[int]:
         return set(range(1, signs + 1)) - {*self.weakening_signs, *self.harmless_signs}
@@ -93,7 +94,8 @@ def _findings(report: Report, signs: Sequence[Sign]) -> list[Finding]:
         for place, sign in enumerate(signs, 1)
         if place in report.weakening_signs
     ]
-    return [*report.findings, *weakened]
+    unasked = [Finding(Severity.MAJOR, f"Nobody asked for this: {one}") for one in report.unasked]
+    return [*report.findings, *weakened, *unasked]
 
 
 def _questions(report: Report, signs: Sequence[Sign]) -> list[Question]:

@@ -6,6 +6,7 @@ import msgspec
 
 from darner.fixing.conversation import Arguments
 from darner.fixing.edits import Edit, apply_edits
+from darner.fixing.requests import is_own_request
 from darner.fixing.schemas import FLAG, TEXT, many, one_of, record, text
 from darner.fixing.shelf import Shelf
 from darner.records.conversation import Tool
@@ -19,6 +20,7 @@ from darner.records.diagnosis import (
 )
 from darner.records.excerpts import one_line, some_of
 from darner.records.patch import Patch
+from darner.records.task import Kind
 
 _DIAGNOSIS_FIELDS = {
     "summary": text("What goes wrong, for whom"),
@@ -37,24 +39,29 @@ SUBMIT_DIAGNOSIS = Tool(
     record(title=text("The problem, in under 60 characters"), **_DIAGNOSIS_FIELDS),
 )
 
-SUBMIT = Tool(
-    "submit",
-    "Hand in the diagnosis, test and fix, leaving out empty fields. Later calls need only what"
-    " changes. Edits apply in order, on top of earlier ones.",
-    record(
+
+def submit_tool(kind: Kind) -> Tool:
+    about = (
+        f"Hand in the diagnosis{'' if kind == 'build' else ', test'} and fix, leaving out empty"
+        " fields. Later calls need only what changes. Edits apply in order, on top of earlier ones."
+    )
+    testing = {"script": text("Only when asked for"), "no_test": one_of(NoTestReason)}
+    asking = {"request": text("The reporter's exact words, only if they ask for something new")}
+    fields = record(
         title=text("Commit subject: imperative, under 60 characters"),
         **_DIAGNOSIS_FIELDS,
         edits=many(
             record("path", path=TEXT, old=TEXT, new=TEXT, delete=FLAG),
             "`old` must occur once. Without it, `new` is appended or creates the file",
         ),
-        script=text("Only when asked for"),
-        no_test=one_of(NoTestReason),
+        **({} if kind == "build" else testing),
+        **(asking if kind == "report" else {}),
         choices=many(TEXT),
         not_fixed=TEXT,
         answers=many(TEXT, "One for each review finding"),
-    ),
-)
+    )
+    return Tool("submit", about, fields)
+
 
 MAX_FIELD = 6000
 _LONG = ("edits", "script")
@@ -83,6 +90,7 @@ class Statement(msgspec.Struct, frozen=True, omit_defaults=True):
     choices: tuple[str, ...] = ()
     not_fixed: str | None = None
     answers: tuple[str, ...] = ()
+    request: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,8 +104,10 @@ class Draft:
         return Plan(self.stated.steps, tuple(self.patch.paths), self.stated.risks)
 
 
-def take(draft: Draft, arguments: Arguments, base: Shelf) -> tuple[Draft, list[str]]:
-    """The draft after a submission, with what was wrong in it."""
+def take(
+    draft: Draft, arguments: Arguments, base: Shelf, own_words: str = ""
+) -> tuple[Draft, list[str]]:
+    """The draft after a submission, with what was wrong in it. `own_words` are a reporter's."""
     # An empty string or list withdraws what was said earlier; null leaves it.
     given = {name: value for name, value in arguments.items() if value is not None}
     if long := [name for name in given if name not in _LONG and len(str(given[name])) > MAX_FIELD]:
@@ -114,14 +124,14 @@ def take(draft: Draft, arguments: Arguments, base: Shelf) -> tuple[Draft, list[s
     draft = replace(draft, patch=patch, stated=stated)
     if missing := [name for name in _NEEDED if not getattr(stated, name)]:
         return draft, [*complaints, f"Still missing: {', '.join(missing)}."]
-    return replace(draft, diagnosis=_diagnosis(stated, base)), complaints
+    return replace(draft, diagnosis=_diagnosis(stated, base, own_words)), complaints
 
 
 class _Edits(msgspec.Struct):
     edits: list[Edit]
 
 
-def _diagnosis(stated: Statement, base: Shelf) -> Diagnosis:
+def _diagnosis(stated: Statement, base: Shelf, own_words: str) -> Diagnosis:
     evidence = filter(None, (_locate(quote, base) for quote in stated.evidence[:10]))
     summary = stated.summary or ""
     return Diagnosis(
@@ -132,6 +142,7 @@ def _diagnosis(stated: Statement, base: Shelf) -> Diagnosis:
         confidence=stated.confidence or Confidence.LOW,
         category=stated.category or Category.BUG,
         fixable=stated.fixable and stated.category is not Category.EXTERNAL,
+        requested=is_own_request(stated.request, own_words),
     )
 
 

@@ -8,16 +8,17 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 from sqlalchemy import Connection, insert, select, update
 
-from darner.issues.builds import build_event
+from darner.errors.build_logs import BuildLog, read_build_log
+from darner.issues.builds import BuildFailure, record_failure, resolve_deployed
 from darner.issues.deployments import deployed_to, newest_deployments, wake_watches
 from darner.issues.occurrences import DEFAULT_ENVIRONMENT
-from darner.issues.recording import record_event
 from darner.issues.verification import FIRST_RETRY, doubt_at_sight, fetch_and_verify
 from darner.projects.access import Caller
 from darner.projects.fields import Environment, Name, Uuid
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
 from darner.projects.projects import lock_project
+from darner.projects.repositories import mirrored
 from darner.projects.resources import clean_root, ensure_resource
 from darner.projects.secrets import redactor_for
 from darner.records.deployment import (
@@ -29,7 +30,7 @@ from darner.records.deployment import (
     Verification,
 )
 from darner.records.problem import Problem
-from darner.records.statuses import Channel, ResourceType
+from darner.records.statuses import ResourceType
 from darner.records.times import DAY
 from darner.store.columns import new_id, storable
 from darner.store.tables.deployments import deployments
@@ -92,20 +93,35 @@ def record_report(instance: Instance, caller: Caller, report: Report) -> str:
         wake_watches(connection, one.resource_id, instance.now())
         link = link_of(connection, project_id)
     if report.log is not None and not one.issue_id:
-        # Under the deployment's id, so that a repeated report counts once.
-        event = replace(
-            build_event(report.log, hide),
-            id=one.id,
-            release=one.release,
-            environment=one.environment,
-        )
-        issue_id = record_event(instance, project_id, one.resource_id, event, Channel.DEPLOY)
-        with instance.database.write() as connection:
-            connection.execute(update(deployments).filter_by(id=one.id).values(issue_id=issue_id))
+        _record_log(instance, one, read_build_log(report.log, hide))
     is_settled = link and one.link_id == link.id and one.verification is not Verification.NONE
     if doubt_at_sight(one.commit_sha, one.dirty) is Doubt.PENDING and not is_settled:
         fetch_and_verify(instance, [one])
+    if one.status is DeploymentStatus.LIVE:
+        resolve_deployed(instance, one, mirrored(instance, link) if link else None)
     return one.id
+
+
+def _record_log(instance: Instance, one: Deployment, log: BuildLog) -> None:
+    """Under the deployment's id, so that a repeated report counts once."""
+    here, column = deployed_to(one.resource_id, one.environment), deployments.c
+    with instance.database.read() as connection:
+        good = newest_deployments(connection, here, column.status == DeploymentStatus.LIVE)
+    failure = BuildFailure(
+        id=one.id,
+        project_id=one.project_id,
+        resource_id=one.resource_id,
+        environment=one.environment,
+        name=f"The deploy to {one.environment}",
+        log=log,
+        commit=one.commit_sha,
+        last_good=good[0].commit_sha if good else None,
+        deployment_id=one.id,
+        release=one.release,
+    )
+    issue_id = record_failure(instance, failure)
+    with instance.database.write() as connection:
+        connection.execute(update(deployments).filter_by(id=one.id).values(issue_id=issue_id))
 
 
 def merged(earlier: Sequence[Deployment], told: Deployment) -> Deployment:

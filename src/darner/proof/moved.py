@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from darner.errors.mapping import map_error
 from darner.git.merging import Conflict, lay_over
 from darner.git.repository import Repository
+from darner.proof.build_prover import prove_build
 from darner.proof.parts import split
 from darner.proof.prover import prove
 from darner.proof.workshop import Workshop
 from darner.records.event import MappedError
 from darner.records.patch import Patch
 from darner.records.proof import ProofReason, Script, SuspicionCode, Verdict
+
+_NO_LONGER_FAILS = (ProofReason.PASSES_BEFORE, ProofReason.BUILD_PASSES)
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,13 @@ async def prove_on_head(
     try:
         # Only a proof that ran to its end has looked for unneeded hunks.
         known = None if verdict.proof.reason else unneeded
-        again = await prove(there, carried, hide, error, script, known)
+        if goal := verdict.proof.build:
+            again = await prove_build(there, carried, hide, goal)
+        else:
+            adds = verdict.proof.adds_feature
+            again = await prove(there, carried, hide, error, script, known, adds_feature=adds)
     finally:
         await there.close()
-    if verdict.proof.proven and again.proof.reason is ProofReason.PASSES_BEFORE:
+    if verdict.proof.proven and again.proof.reason in _NO_LONGER_FAILS:
         return AlreadyFixed()
     return Carried(carried, again)

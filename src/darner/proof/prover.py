@@ -1,13 +1,12 @@
 """Proves a patch: its tests fail before and pass after, and nothing else breaks."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
 
 from darner.policy.file_kinds import changes_dependencies
 from darner.policy.weakening import weakening_signs
 from darner.proof.check import Check
-from darner.proof.comparison import breakages, repeated, unseen_deletions
 from darner.proof.free_riders import reversals
 from darner.proof.new_names import new_names
 from darner.proof.parts import Parts, split
@@ -23,6 +22,7 @@ from darner.proof.reporting import Reporter, SuiteRun
 from darner.proof.reproduction import why_not_reproduced
 from darner.proof.runners.instruments import Watch
 from darner.proof.runners.observation import TestResult
+from darner.proof.suite import baselines_of, run_suite
 from darner.proof.suspicions.finding import find_suspicions
 from darner.proof.workshop import Baseline, CannotRun, Workshop, as_cannot_run
 from darner.records.concurrency import both, together
@@ -39,6 +39,8 @@ async def prove(
     error: MappedError | None = None,
     script: Script | None = None,
     unneeded: Sequence[Suspicion] | None = None,
+    *,
+    adds_feature: bool = False,
 ) -> Verdict:
     """`hide` takes secrets out of whatever the commands printed.
 
@@ -47,7 +49,7 @@ async def prove(
     parts = split(patch, workshop.tree)
     resources = [workshop.resource_of(path) for path in _touched(parts, error)]
     suspicions = find_suspicions(patch, parts, script, resources)
-    reporter = Reporter(workshop.tree.id, tuple(suspicions), hide)
+    reporter = Reporter(workshop.tree.id, tuple(suspicions), hide, adds_feature=adds_feature)
     try:
         with as_cannot_run():
             return await _Attempt(workshop, patch, parts, error, script, reporter, unneeded).judge()
@@ -63,7 +65,7 @@ async def reproduces(
     attempt = _Attempt(workshop, patch, parts, error, script, Reporter("", (), str))
     try:
         with as_cannot_run():
-            homes = await attempt.baselines(attempt.test_homes)
+            homes = await baselines_of(workshop, attempt.test_homes)
             every = await attempt.focused_runs(homes)
     except CannotRun:
         return False
@@ -95,15 +97,16 @@ class _Attempt:
     async def judge(self) -> Verdict:
         if changed := [change.path for change in self.patch if changes_dependencies(change)]:
             raise CannotRun(ProofReason.DEPENDENCIES_CHANGED, f"It changes {some_of(changed)}.")
-        checked = await self.baselines(_touched(self.parts, self.error))
-        homes = await self.baselines(self.test_homes)
+        checked = await baselines_of(self.workshop, _touched(self.parts, self.error))
+        homes = await baselines_of(self.workshop, self.test_homes)
         every = await self.focused_runs(homes)
         files = self.parts.test_files
         failing = [failing_before(runs, files) for runs in every]
         if not any(failing):
             if every and (files or self.script):
                 return self.reporter.not_run(why_none_fails(every, files))
-            return self.reporter.without_test(await self._suite(checked))
+            no_test = Objection(ProofReason.NO_TEST, "")
+            return self.reporter.without_proof(await self._suite(checked), no_test)
         reporter = self.reporter.knowing(every, failing)
         if objection := self._objection(every, failing, [runs.after for runs in every]):
             return reporter.not_run(objection)
@@ -111,10 +114,6 @@ class _Attempt:
         difference = self._difference(homes, every, failing)
         signs = weakening_signs(self.patch, self.workshop.tree)
         return reporter.concluded(suite, unneeded, difference, signs)
-
-    async def baselines(self, paths: Iterable[str]) -> list[Baseline]:
-        found = await together(*map(self.workshop.baseline, paths))
-        return list({baseline.key: baseline for baseline in found}.values())
 
     async def focused_runs(self, homes: Sequence[Baseline]) -> list[Runs]:
         self.workshop.tell("Running the regression test without the fix, and with it")
@@ -131,6 +130,7 @@ class _Attempt:
                 hits=quarry.genuine(before) if quarry and quarry.genuine(again) else (),
                 staged=quarry.staged(before) if quarry else (),
                 new_names=new_names(self.parts.source),
+                adds_feature=self.reporter.adds_feature,
             )
             for before, again, after in zip(*trials, strict=True)
         ]
@@ -158,24 +158,7 @@ class _Attempt:
         return next(filter(None, found), None)
 
     async def _suite(self, baselines: Sequence[Baseline]) -> SuiteRun:
-        self.workshop.tell("Running the repository's checks with the fix")
-
-        async def everything() -> list[Check]:
-            lists = await together(*(each.bench.everything(self.patch) for each in baselines))
-            return [check for checks in lists for check in checks]
-
-        base = [check for baseline in baselines for check in baseline.checks]
-        first = await everything()
-        if gone := unseen_deletions(first, self.parts.deleted_tests):
-            return SuiteRun(base, first, gone)
-        if not (suspects := breakages(base, first)):
-            return SuiteRun(base, first)
-        self.workshop.tell("Running the checks again, to tell a break from a flaky test")
-        fresh, second = await both(together(*map(self.workshop.refresh, baselines)), everything())
-        base = [check for baseline in fresh for check in baseline.checks]
-        broken = repeated(breakages(base, first), breakages(base, second))
-        flaky = [suspect for suspect in suspects if not repeated([suspect], broken)]
-        return SuiteRun(base, second, broken, flaky)
+        return await run_suite(self.workshop, baselines, self.patch, self.parts.deleted_tests)
 
     async def _unneeded(
         self, homes: Sequence[Baseline], every: Sequence[Runs], failing: Sequence[list[TestResult]]

@@ -26,6 +26,7 @@ class Runs:
     hits: Sequence[Sighting] = ()
     staged: Sequence[Sighting] = ()
     new_names: Collection[str] = ()
+    adds_feature: bool = False
 
     def is_in(self, test: TestResult, sighting: Sighting) -> bool:
         """A raise outside any test counts for all of them, and every raise for the command."""
@@ -70,6 +71,8 @@ def _ran_and_failed(test: TestResult, runs: Runs) -> bool:
 
 def _why_it_missed_the_code(test: TestResult, runs: Runs) -> str | None:
     if runs.was_hit(test):  # The production error may itself be a failure to import.
+        return None
+    if runs.adds_feature:  # What was asked for is not there to be imported.
         return None
     never_started = runs.before.seen.runner is None and runs.after.seen.runner is not None
     if test.outcome is Outcome.BROKEN or never_started:

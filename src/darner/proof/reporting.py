@@ -9,6 +9,7 @@ from darner.proof.comparison import Breakage, already_failing
 from darner.proof.folding import fold_library_frames
 from darner.proof.regression import Objection, Runs, failure_text
 from darner.proof.runners.observation import TestResult
+from darner.records.build import BuildGoal
 from darner.records.excerpts import hidden_excerpt, some_of
 from darner.records.proof import (
     ChecksStatus,
@@ -29,6 +30,8 @@ _REFUTING = (
     ProofReason.BROKEN_TEST,
     ProofReason.FAILS_AFTER,
     ProofReason.BREAKS_CHECKS,
+    ProofReason.SUPPRESSES_ERROR,
+    ProofReason.BUILD_STILL_FAILS,
 )
 
 
@@ -62,6 +65,8 @@ class Reporter:
     tests: tuple[str, ...] = ()
     before: Trial | None = None
     after: Trial | None = None
+    build: BuildGoal | None = None
+    adds_feature: bool = False
 
     def knowing(self, every: Sequence[Runs], failing: Sequence[list[TestResult]]) -> "Reporter":
         """This reporter, with the regression tests and their output."""
@@ -74,15 +79,22 @@ class Reporter:
             after=Trial(command, self._shown(runs.after.seen.output, 1500)),
         )
 
+    def of_build(self, command: str, log: str, after: Sequence[Check]) -> "Reporter":
+        """This reporter, with the build's output."""
+        command, output = self.hide(command), "\n".join(check.seen.output for check in after)
+        return replace(
+            self, before=Trial(command, log), after=Trial(command, self._shown(output, 1500))
+        )
+
     def not_run(self, objection: Objection) -> Verdict:
         """The proof ended before the repository's checks ran."""
         reason = None if objection.reason in _REFUTING else objection.reason
         return Verdict(self._stopped(objection), RepositoryChecks(ChecksStatus.NOT_RUN, reason))
 
-    def without_test(self, suite: SuiteRun) -> Verdict:
+    def without_proof(self, suite: SuiteRun, why: Objection) -> Verdict:
+        """Nothing fails without the patch, and the checks can still refute it."""
         objection = suite.objection if suite.broken else None
-        proof = self._stopped(objection or Objection(ProofReason.NO_TEST, ""))
-        return Verdict(proof, self._checks(suite))
+        return Verdict(self._stopped(objection or why), self._checks(suite))
 
     def concluded(
         self,
@@ -109,6 +121,8 @@ class Reporter:
             before=self.before,
             after=self.after,
             tree=self.tree,
+            build=self.build,
+            adds_feature=self.adds_feature,
         )
 
     def _stopped(self, objection: Objection) -> Proof:

@@ -16,6 +16,7 @@ def verdict_view(verdict: Verdict | None) -> Json:
     proof, checks = verdict.proof, verdict.checks
     told = {
         **explained(proof.reason or proof.status),
+        "message": proof.reason.message if proof.reason else proof.summary,
         "proven": proof.proven,
         "suspicions": [msgspec.to_builtins(s) | explained(s.code) for s in proof.suspicions],
     }

@@ -52,7 +52,7 @@ class Workbench:
 
     async def everything(self, patch: Patch) -> list[Check]:
         """The whole test suite, then the linters."""
-        tests, lint = await together(self.tests(patch), self._lint(patch))
+        tests, lint = await together(self.tests(patch), self.lint(patch))
         return [*tests, *lint]
 
     async def tests(
@@ -82,9 +82,15 @@ class Workbench:
             for command, result in zip(commands, await self._run(job), strict=True)
         ]
 
-    async def _lint(self, patch: Patch) -> list[Check]:
+    async def lint(self, patch: Patch) -> list[Check]:
+        return await self._by_exit_status(self.resource.lint, patch)
+
+    async def build(self, patch: Patch) -> list[Check]:
+        return await self._by_exit_status(self.resource.build, patch)
+
+    async def _by_exit_status(self, commands: Sequence[str], patch: Patch) -> list[Check]:
         checks = []
-        for result in await self._run(self._job(self.resource.lint, patch)):
+        for result in await self._run(self._job(commands, patch)):
             seen = Observation(None, (), (), False, result.output, True)
             checks.append(replace(self._check(result.command, result, seen), is_lint=True))
         return checks

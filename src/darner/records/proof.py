@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from darner.records.codes import Code
+from darner.records.build import BuildGoal
+from darner.records.codes import Code, SkipCode
 
 
 class ProofStatus(Code):
@@ -42,6 +43,31 @@ class ProofReason(Code):
         "The patch changes no test, or there is no command to run one.",
         "Add a regression test, or give a script that fails without the fix.",
     )
+    SUPPRESSES_ERROR = (
+        "suppresses_error",
+        "The patch hides the build's error, and does not mend it.",
+        "Undo that, and correct the code that the error is about.",
+    )
+    BUILD_STILL_FAILS = (
+        "build_still_fails",
+        "The build does not pass with the fix.",
+        "Mend each error that it reports.",
+    )
+    BUILD_PASSES = (
+        "build_passes",
+        "The build passes in darner's sandbox without the fix, so it cannot show that one works.",
+        "Look for what differs where it failed: the command, a version or a variable.",
+    )
+    OTHER_BUILD_ERROR = (
+        "other_build_error",
+        "The build fails in darner's sandbox, but not with the error that was reported.",
+        "Make `build` in darner.toml work without a network, and generate what it needs.",
+    )
+    NO_BUILD = (
+        "no_build",
+        "darner knows no command that builds this code.",
+        "Set `build` in darner.toml.",
+    )
     DEPENDENCIES_CHANGED = (
         "dependencies_changed",
         "The patch changes dependencies, and set-up runs on the base commit only.",
@@ -77,7 +103,7 @@ class ProofReason(Code):
 class SuspicionCode(Code):
     UNNEEDED_HUNK = (
         "unneeded_hunk",
-        "The test passes without this change.",
+        "The proof holds without this change.",
         "Cover it with a test, or leave it out.",
     )
     SWALLOWS_ERROR = (
@@ -95,6 +121,16 @@ class SuspicionCode(Code):
         "This changes how tests run, so their results cannot vouch for the patch.",
         "Keep what the test needs inside the test's own file.",
     )
+    CHANGES_BUILD_SETUP = (
+        "changes_build_setup",
+        "This changes the build's settings, so a passing build cannot vouch for the patch.",
+        "Mend the code instead, unless the settings are what is wrong.",
+    )
+
+
+# With one of these, what the commands said cannot be believed.
+MEDDLING = (SuspicionCode.CHANGES_TEST_SETUP, SuspicionCode.CHANGES_BUILD_SETUP)
+_BUILD_PROVEN = "The build fails before the fix, and passes after it."
 
 
 @dataclass(frozen=True)
@@ -125,6 +161,8 @@ class Proof:
     """`detail` speaks of this patch, and `output` is what showed `reason`.
 
     `tests` are the regression tests. `tree` is the base tree that the proof is pinned to.
+    `build` is set when a build stands in for the test. With `adds_feature`, the test may fail
+    for want of what the patch adds.
     """
 
     status: ProofStatus
@@ -136,11 +174,19 @@ class Proof:
     before: Trial | None = None
     after: Trial | None = None
     tree: str = ""
+    build: BuildGoal | None = None
+    adds_feature: bool = False
+
+    @property
+    def summary(self) -> str:
+        """The status in a sentence."""
+        is_built = self.build and self.status is ProofStatus.FAILS_BEFORE
+        return _BUILD_PROVEN if is_built else self.status.message
 
     @property
     def proven(self) -> bool:
         return self.status in (ProofStatus.REPRODUCED, ProofStatus.FAILS_BEFORE) and not any(
-            suspicion.code is SuspicionCode.CHANGES_TEST_SETUP for suspicion in self.suspicions
+            suspicion.code in MEDDLING for suspicion in self.suspicions
         )
 
 
@@ -186,3 +232,13 @@ class RepositoryChecks:
 class Verdict:
     proof: Proof
     checks: RepositoryChecks
+
+
+@dataclass(frozen=True)
+class BuildTrial:
+    """Either the `log` of the failure in the sandbox, or a `verdict` on why there is none."""
+
+    goal: BuildGoal
+    log: str = ""
+    verdict: Verdict | None = None
+    skip: SkipCode | None = None

@@ -16,3 +16,4 @@ class Resource:
     services: str | None = None
     image: str | None = None
     env: Mapping[str, str] = field(default_factory=dict)
+    build: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from darner.records.build import FailedBuild
 from darner.records.event import MappedError
 from darner.records.patch import Patch
 
@@ -24,17 +25,6 @@ class Place:
 
     path: str
     line: int | None = None
-
-
-@dataclass(frozen=True)
-class FailedBuild:
-    """`log` is the part around the first error. `changes` are those since the last good build.
-
-    The command is not here: it is the resource's `build`, and never comes from a log.
-    """
-
-    log: str
-    changes: str = ""
 
 
 @dataclass(frozen=True)

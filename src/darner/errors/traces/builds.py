@@ -7,7 +7,7 @@ from darner.records.event import Event, Frame, Raised
 
 _FILE = r"(?P<file>(?:[A-Z]:)?[^\s:'\"<>|]++(?<=\w))"
 _SOURCE = r"(?P<file>(?:[A-Z]:)?[^:'\"<>|]{1,300}?\.\w{1,6})"
-_COMPILED = r"(?P<file>(?:[A-Z]:)?[^\s:]+\.(?:java|[ch](?:c|pp)?|[cm]?[jt]sx?|css|vue))"
+_COMPILED = r"(?P<file>(?:[A-Z]:)?[^\s:]+\.(?:java|pyi?|[ch](?:c|pp)?|[cm]?[jt]sx?|css|vue))"
 _LINE = r"(?P<line>\d{1,9})"
 _TYPESCRIPT = r"error (?P<type>TS\d+): (?P<message>.+)"
 
@@ -19,7 +19,7 @@ _WHOLE = [
         rf"{_SOURCE}:{_LINE}:\d+ - {_TYPESCRIPT}",
         _TYPESCRIPT,
         rf"(?:vet: )?{_FILE}(?<=\.go):{_LINE}:\d+: (?P<message>.+)",
-        # javac, gcc, clang, and esbuild inside Vite
+        # javac, gcc, clang, mypy, and esbuild inside Vite
         rf"{_COMPILED}:{_LINE}(?::\d+)?: (?:(?:fatal )?error|ERROR): (?P<message>.+)",
         rf"\[ERROR\] {_FILE}:\[{_LINE},\d+\] (?P<message>.+)",  # Maven
     )

@@ -13,9 +13,11 @@ from darner.fixing.lookups import read
 from darner.fixing.shelf import Shelf
 from darner.fixing.wording import prompt
 from darner.git.diffs import write_diff
+from darner.records.build import BuildError
 from darner.records.event import MappedError, MappedFrame
 from darner.records.excerpts import excerpt, one_line
 from darner.records.patch import Patch
+from darner.records.proof import BuildTrial
 from darner.records.resource import Resource
 from darner.records.task import Task
 
@@ -34,6 +36,7 @@ def opening_message(
     *,
     script: str | None,
     head_is_newer: bool,
+    trial: BuildTrial | None = None,
 ) -> str:
     """`script` is the file name of the proof script, where there are no tests to add to."""
     common = {
@@ -45,10 +48,9 @@ def opening_message(
         **parent_facts(task, shelf),
     }
     if task.error is None:
-        layout = read(shelf, f"{resource.root}/", [])
-        return prompt("request", layout=layout, guidance=guidance.for_paths(), **common)
+        return _without_error(task, shelf, guidance, resource, trial, common)
     frames = innermost_first(task.error)
-    code = code_around(shelf, [(frame.path, frame.line or 1) for frame in frames])
+    code = code_around(shelf, places_of(task))
     words = _words(task.error, frames)
     paths = [frame.path for frame in frames]
     tests = [] if script else nearest_tests(shelf, paths, words, resource.root)
@@ -64,6 +66,46 @@ def opening_message(
         guidance=guidance.for_paths([*code.chosen, *tests[:1]]),
         **common,
     )
+
+
+def _without_error(
+    task: Task,
+    shelf: Shelf,
+    guidance: Guidance,
+    resource: Resource,
+    trial: BuildTrial | None,
+    common: dict[str, object],
+) -> str:
+    build, error = task.build, trial.goal.error if trial else None
+    code = code_around(shelf, places_of(task, error))
+    paths = list(code.chosen)
+    words = [name for path, line in places_of(task) if (name := function_at(shelf, path, line))]
+    has_tests = paths and not (trial or common["script"])
+    tests = nearest_tests(shelf, paths, words, resource.root) if has_tests else []
+    return prompt(
+        "build" if trial else "request",
+        problem=describe_task(task),
+        trial=trial,
+        is_same=bool(error and build and build.log and build.error and build.error.is_in_code),
+        code=str(code),
+        tests=describe_tests(shelf, tests, words) if tests else "",
+        layout="" if paths else read(shelf, f"{resource.root}/", []),
+        guidance=guidance.for_paths([*paths, *tests[:1]]),
+        **common,
+    )
+
+
+def describe_task(task: Task, limit: int = 200_000) -> str:
+    """Of a task with no `error`. `limit` bounds its `text`."""
+    return prompt("problem", task=task, text=excerpt(task.text, limit))
+
+
+def places_of(task: Task, seen: BuildError | None = None) -> list[tuple[str, int]]:
+    """The most telling first. `seen` is a build's error in the sandbox."""
+    if task.error:
+        return [(frame.path, frame.line or 1) for frame in innermost_first(task.error)]
+    first = [(seen.path, seen.line or 1)] if seen and seen.path else []
+    return [*first, *((place.path, place.line or 1) for place in task.places)]
 
 
 def parent_facts(task: Task, shelf: Shelf) -> dict[str, object]:

@@ -6,7 +6,7 @@ from darner.records.source import Origin
 from darner.records.statuses import Channel, IssueSource
 
 _ERRORS = (IssueSource.RUNTIME, IssueSource.BUILD)
-_EXACT_CHANNELS = (Channel.SDK, Channel.OTLP, Channel.SENTRY, Channel.DEPLOY)
+_EXACT_CHANNELS = (Channel.SDK, Channel.OTLP, Channel.SENTRY, Channel.DEPLOY, Channel.CI)
 
 
 def is_an_error(provenance: Provenance) -> bool:

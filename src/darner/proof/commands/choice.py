@@ -15,7 +15,7 @@ from darner.records.problem import Problem
 from darner.records.resource import Resource
 from darner.records.tree import Tree
 
-_KEYS = ("setup", "test", "lint", "services", "image", "env")
+_KEYS = ("setup", "build", "test", "lint", "services", "image", "env")
 
 
 def choose_resource(
@@ -105,4 +105,5 @@ def _from_top(resource: Resource) -> Resource:
         return tuple(in_folder(resource.root or ".", command) for command in commands)
 
     setup, test, lint = map(moved, (resource.setup, resource.test, resource.lint))
-    return replace(resource, root="", setup=setup, test=test, lint=lint)
+    build = moved(resource.build)
+    return replace(resource, root="", setup=setup, build=build, test=test, lint=lint)

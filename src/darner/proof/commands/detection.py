@@ -37,7 +37,8 @@ class Project:
         services, env = start_all([service for service in self.services if service.certain])
         found = self.found
         commands = (found.setup, found.test, found.lint, services)
-        return Resource(name, self.folder.root, *commands, env={**found.env, **env})
+        env = {**found.env, **env}
+        return Resource(name, self.folder.root, *commands, env=env, build=found.build)
 
     def holds(self, other: "Project") -> bool:
         return other is not self and holds(self.folder.root, other.folder.root)

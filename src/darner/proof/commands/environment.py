@@ -37,7 +37,7 @@ def environment_for(
 
 
 def _ecosystems(resource: Resource, folder: Folder, path: str | None) -> list[Ecosystem]:
-    commands = (*resource.setup, *resource.test, *resource.lint)
+    commands = (*resource.setup, *resource.build, *resource.test, *resource.lint)
     needed = {each for each in ECOSYSTEMS if any(map(each.is_run_by, commands))}
     # `make test` could run anything that the folder has a manifest for.
     if not needed or any(not any(each.is_run_by(c) for each in needed) for c in resource.test):

@@ -13,3 +13,4 @@ class Found:
     lint: tuple[str, ...] = ()
     packages: Set[str] = frozenset()
     env: Mapping[str, str] = field(default_factory=dict)
+    build: tuple[str, ...] = ()

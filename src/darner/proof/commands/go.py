@@ -22,4 +22,5 @@ def detect(folder: Folder) -> Found:
         setup=("go mod download",) if downloads else (),
         test=("go test ./...",) if has_tests else (),
         packages=set(_REQUIRED.findall(manifest)),
+        build=("go build ./...",),
     )

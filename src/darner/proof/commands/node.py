@@ -17,6 +17,7 @@ _RUNS_MEMBERS = re.compile(
 # Runners that watch by default, such as Vitest, see CI=true in the sandbox and run once.
 _WATCH_OPTION = re.compile(r" --watch(?:All)?(?:=true)?(?= |$)|(?<=mocha) -w\b|(?<=vitest) watch\b")
 _TEST_SCRIPTS = ("test", "test:ci", "test:run", "test:unit")
+_BUILD_SCRIPTS = ("build", "typecheck", "type-check")
 _RUNNERS = {"vitest": "vitest run", "jest": "jest", "mocha": "mocha"}
 _LINTERS = {"eslint", "@biomejs/biome", "oxlint", "standard", "xo", "tslint", "jshint", "prettier"}
 
@@ -42,7 +43,16 @@ def detect(folder: Folder) -> Found:
         test=(test,) if test else (),
         lint=(f"{project.manager.name} run lint",) if lints else (),
         packages=packages,
+        build=_build_commands(project, packages),
     )
+
+
+def _build_commands(project: NodeProject, packages: set[str]) -> tuple[str, ...]:
+    """A bundler often leaves types to a script of their own."""
+    names = [name for name in _BUILD_SCRIPTS if project.scripts.get(name, "").strip()]
+    if not names and "typescript" in packages and project.folder.has("tsconfig.json"):
+        return (project.outside_script("tsc --noEmit"),)
+    return tuple(f"{project.manager.name} run {name}" for name in names)
 
 
 def _needs_packages(project: NodeProject) -> bool:

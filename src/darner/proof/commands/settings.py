@@ -16,7 +16,7 @@ FILE_NAME = "darner.toml"
 MAX_MB = 1
 TYPES = ("function", "durable_function", "frontend", "service")
 
-_KEYS = ("root", "setup", "test", "lint", "services", "image", "env", "type")
+_KEYS = ("root", "setup", "build", "test", "lint", "services", "image", "env", "type")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _IMAGE = re.compile(r"(?:\w[\w.:/@-]*)?")
 
@@ -34,10 +34,12 @@ class Settings:
     image: str | None = None
     env: Mapping[str, str] | None = None
     type: str | None = None
+    build: tuple[str, ...] | None = None
 
     @property
     def commands(self) -> list[str]:
-        given = (self.setup, self.test, self.lint, [self.services] if self.services else None)
+        services = [self.services] if self.services else None
+        given = (self.setup, self.build, self.test, self.lint, services)
         return [command for commands in given for command in commands or ()]
 
 
@@ -91,7 +93,7 @@ def _entry(name: str | None, keys: dict[str, Any], tree: Tree) -> Settings:
     values: dict[str, Any] = {}
     for key, value in keys.items():
         match key:
-            case "setup" | "test" | "lint":
+            case "setup" | "build" | "test" | "lint":
                 values[key] = _commands(prefix + key, value)
             case "services":
                 values[key] = " &&\n".join(_commands(prefix + key, value))
@@ -132,7 +134,7 @@ def _variables(key: str, value: Any) -> dict[str, str]:
             raise _wrong(f"{key}.{name}", "is not a variable's name", "Use letters, digits and _.")
         if not _is_text(text):
             raise _wrong(f"{key}.{name}", "must be text", "Put the value in quotes.")
-        if name in ("setup", "test", "lint", "services", "root", "image"):
+        if name in ("setup", "build", "test", "lint", "services", "root", "image"):
             raise _wrong(f"{key}.{name}", "is a setting, not a variable", "Move it above [env].")
     return value
 

@@ -16,6 +16,7 @@ _HEADER = """\
 """
 _HINTS = {
     "setup": "# Nothing to install was found.",
+    "build": "",
     "test": "# No tests were found, so a fix is proven by a script instead.",
     "lint": "",
 }

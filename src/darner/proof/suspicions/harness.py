@@ -6,6 +6,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from darner.records.patch import Change
@@ -55,6 +56,16 @@ def harness_changes(change: Change, commands: Sequence[str]) -> list[int]:
     ):
         return [change.hunks[0].new.start + 1 if change.hunks else 1]
     return []
+
+
+def changes_commands(change: Change, commands: Sequence[str]) -> bool:
+    """Whether it edits a file that these commands run, or a manifest's scripts or checkers."""
+    name = PurePosixPath(change.path).name
+    if read := _TEST_SETTINGS.get(name):
+        # One that did not parse had no scripts to keep.
+        was_broken = _settings_differ(replace(change, after=change.before), read)
+        return not was_broken and _settings_differ(change, read)
+    return _is_run_by(name, commands)
 
 
 def tampering(change: Change, *, is_source: bool) -> list[int]:

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from darner.errors.build_logs import read_build_log
 from darner.errors.titles import title
-from darner.issues.builds import build_event
 
 TRACE = 'Traceback (most recent call last):\n  File "make.py", line 2, in main\nKeyError: 1\n'
 COMPILER = "./main.go:4:2: undefined: total\n./main.go:5:2: undefined: price\n"
@@ -21,10 +21,10 @@ COMPILER = "./main.go:4:2: undefined: total\n./main.go:5:2: undefined: price\n"
     ],
 )
 def test_a_failure_is_named_after_its_first_error_or_else_the_logs_end(log, expected):
-    assert title(build_event(log, str)) == expected
+    assert title(read_build_log(log, str).event) == expected
 
 
 @given(st.text())
 def test_any_log_gives_a_build_event(log):
-    event = build_event(log, str)
+    event = read_build_log(log, str).event
     assert (event.source, event.is_exception, bool(event.chain)) == ("build", False, True)

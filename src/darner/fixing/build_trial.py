@@ -1,0 +1,82 @@
+"""Runs a failed build before a model is paid, to learn whether the code is to blame."""
+
+from darner.fixing.workplace import Workplace
+from darner.policy.file_kinds import is_dependency_file
+from darner.proof.build_failures import Failing, Standing, goal_of, standing_of
+from darner.proof.regression import Objection
+from darner.proof.reporting import Reporter
+from darner.proof.workshop import CannotRun
+from darner.records.build import BuildGoal, FailedBuild
+from darner.records.codes import SkipCode
+from darner.records.proof import BuildTrial, ProofReason
+
+_MAX_RESOURCES = 5
+
+
+async def try_build(build: FailedBuild, place: Workplace) -> BuildTrial:
+    place.tell("Running the build as it is")
+    missed: list[tuple[BuildGoal, Objection]] = []
+    for home in _homes(build, place):
+        goal = BuildGoal(home, build.error)
+        try:
+            standing = await standing_of(place.workshop, home, place.redactor.text)
+        except CannotRun as stop:
+            missed.append((goal, Objection(stop.reason, stop.detail, stop.output)))
+            continue
+        if failing := standing.find(goal) or await _newly_failing(build, standing, home, place):
+            return BuildTrial(goal_of(failing, goal), failing.log)
+        missed.append((goal, standing.why_not_found))
+    goal, why = next((each for each in missed if is_worth_fixing(build, each[1].reason)), missed[0])
+    verdict = Reporter(place.workshop.tree.id, (), place.redactor.text, build=goal).not_run(why)
+    if not is_worth_fixing(build, why.reason):
+        return BuildTrial(goal, verdict=verdict, skip=SkipCode.NOT_REPRODUCED)
+    has_run = why.reason in (ProofReason.BUILD_PASSES, ProofReason.OTHER_BUILD_ERROR)
+    then = await _standing_at(build.commit, goal.home, place) if has_run else None
+    is_fixed = then is not None and then.find(goal) is not None
+    return BuildTrial(goal, verdict=verdict, skip=SkipCode.ALREADY_FIXED if is_fixed else None)
+
+
+def is_worth_fixing(build: FailedBuild, unproven: ProofReason | None) -> bool:
+    """For a failure that darner has not seen itself. Set-up also fails when an index is down."""
+    if build.error and build.error.is_in_code:
+        return True
+    cannot_install = unproven is ProofReason.DEPENDENCIES_NOT_INSTALLED
+    return cannot_install and any(map(is_dependency_file, build.changed))
+
+
+def _homes(build: FailedBuild, place: Workplace) -> list[str]:
+    """A path in each resource that may be the one."""
+    if build.error and build.error.path:
+        return [build.error.path]
+    root, homes = place.resource.root, dict[str, str]()
+    for path in (root and f"{root}/", *build.changed):
+        homes.setdefault(place.workshop.resource_of(path).name, path)
+    return list(homes.values())[:_MAX_RESOURCES]
+
+
+async def _newly_failing(
+    build: FailedBuild, standing: Standing, home: str, place: Workplace
+) -> Failing | None:
+    """Where no log names the error. A command may always fail here, for want of a network."""
+    if not standing.failing or (build.error and build.error.is_in_code):
+        return None
+    if build.last_good is None:
+        compiled = (f for f in standing.failing if f.is_build and f.error and f.error.is_in_code)
+        return next(compiled, None)
+    good = await _standing_at(build.last_good, home, place)
+    return next((f for f in standing.failing if good and good.passes(f.check.command)), None)
+
+
+async def _standing_at(commit: str | None, home: str, place: Workplace) -> Standing | None:
+    """None also for the base commit itself."""
+    tree = place.tree_at(commit) if commit and place.tree_at else None
+    if commit is None or tree is None or tree.id == place.workshop.tree.id:
+        return None
+    place.tell(f"Running the build at {commit[:10]}")
+    there = place.workshop.at(tree)
+    try:
+        return await standing_of(there, home, place.redactor.text)
+    except CannotRun:
+        return None
+    finally:
+        await there.close()

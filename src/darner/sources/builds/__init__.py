@@ -1,0 +1,1 @@
+"""Failed CI on the production branch."""

@@ -1,0 +1,146 @@
+"""From a failed build to a pull request, with a real compiler and a real Gitea."""
+
+import pytest
+from sqlalchemy import update
+
+from darner.runs.starting import consider_issues
+from darner.sources.builds.polling import POLL_SECONDS, poll_builds
+from darner.store.tables.pull_requests import pull_requests
+from tests.kit import tally, till
+from tests.kit.delivering import Shop, on_github
+from tests.kit.working import role_of, work
+
+on_gitea = pytest.mark.parametrize("new_scene", ["gitea"], indirect=True)
+
+
+class Builds(Shop):
+    def head(self):
+        return self.scene.branches()["main"]
+
+    def ci(self, state, name="build"):
+        self.scene.set_status(self.head(), name, state)
+        self.look()
+
+    def look(self):
+        self.instance.now.advance(POLL_SECONDS)
+        poll_builds(self.instance)
+        consider_issues(self.instance)
+
+    def deploy(self, **fields):
+        self.instance.now.advance(60)
+        report = {"project_id": self.project.id, "commit": self.head(), **fields}
+        assert self.http.post("/v1/deployments", json=report).status_code == 200
+        consider_issues(self.instance)
+
+    def fail_deploy(self):
+        self.deploy(status="failed", log=tally.failed_log())
+
+    def counts(self):
+        return [one["status"] for one in self.listed("issues")], len(self.listed())
+
+
+@pytest.fixture
+def shop(instance, new_scene, model):
+    return Builds(instance, new_scene(tally.GOOD))
+
+
+def answering(model, *steps):
+    """Gives all that the fixer is told."""
+    heard = []
+
+    def answer(request):
+        if role_of(request) == "reviewer":
+            return {"tool_calls": [till.report()]}
+        heard.append(str(request["messages"][-1]["content"]))
+        return {"tool_calls": [steps[len(heard) - 1]]}
+
+    model.answer = answer
+    return heard
+
+
+def assert_proven_pull_request(shop):
+    [run], [pull] = shop.listed(), shop.scene.pulls()
+    proof = shop.run(run["id"])["proof"]
+    assert (run["status"], proof["status"], proof["proven"]) == ("pr_open", "fails_before", True)
+    assert shop.scene.files(pull.head) == tally.BROKEN | tally.FIXED
+    assert tally.ERROR in pull.body
+    assert not pull.draft
+
+
+@on_gitea
+def test_a_failed_deploy_becomes_one_proven_pull_request(shop, model):
+    heard = answering(model, tally.submit(tally.HIDING_EDIT), tally.submit(tally.UNDOING_EDIT))
+    shop.deploy()
+    shop.scene.push("main", tally.RENAME, "Rename price to cents")
+    shop.fail_deploy()
+    shop.fail_deploy()
+    shop.ci("failure")
+    work(shop.instance)
+    assert all(part in heard[0] for part in (tally.ERROR, "Rename price", "-  price: number;"))
+    assert "src/total.ts:4 adds `as any`" in heard[1]
+    shop.scene.push("main", {"README.md": "Still broken.\n"})
+    shop.fail_deploy()
+    assert shop.counts() == (["open"], 1)
+    assert_proven_pull_request(shop)
+    shop.scene.merge(1)
+    shop.deploy()
+    assert shop.counts() == (["resolved"], 1)
+
+
+@on_gitea
+def test_failed_ci_with_no_log_becomes_one_proven_pull_request(shop, model):
+    heard = answering(model, tally.submit(tally.FIX_EDIT))
+    shop.ci("success")
+    shop.scene.push("main", tally.RENAME, "Rename price to cents")
+    shop.ci("failure")
+    shop.ci("failure", "build on Windows")
+    work(shop.instance)
+    assert all(part in heard[0] for part in ("TS2339", "Rename price"))
+    shop.scene.push("main", {"README.md": "Still broken.\n"})
+    shop.ci("failure")
+    assert shop.counts() == (["open"], 1)
+    assert_proven_pull_request(shop)
+    shop.scene.merge(1)
+    shop.ci("success")
+    shop.ci("success", "build on Windows")
+    assert shop.counts() == (["resolved"], 1)
+
+
+@on_github
+def test_a_deploy_that_fails_after_its_ci_joins_that_issue(shop):
+    shop.ci("failure")
+    shop.fail_deploy()
+    shop.scene.push("main", {"README.md": "Still broken.\n"})
+    shop.fail_deploy()
+    assert shop.counts() == (["open"], 1)
+    assert [one["source"] for one in shop.listed("builds")] == ["deploy", "deploy", "ci"]
+
+
+@on_github
+def test_a_rollback_does_not_resolve_a_failed_deploy(shop):
+    good = shop.head()
+    shop.scene.push("main", tally.RENAME)
+    shop.fail_deploy()
+    shop.deploy(commit=good)
+    assert shop.counts() == (["open"], 1)
+
+
+@on_github
+def test_work_that_is_cancelled_or_is_no_build_makes_no_issue_and_costs_no_requests(shop):
+    shop.scene.add_check_run(shop.head(), "build", "cancelled")
+    shop.ci("failure", "deploy")
+    spent = shop.scene.hub.limits.spent
+    shop.look()
+    assert (shop.counts(), shop.scene.hub.limits.spent) == (([], 0), spent)
+
+
+@on_github
+def test_a_failure_that_began_at_darners_own_commit_waits_for_a_person(new_shop, model):
+    shop = new_shop()
+    shop.opened()
+    merged = shop.scene.merge(1)
+    with shop.instance.database.write() as connection:
+        connection.execute(update(pull_requests).values(merge_commit=merged))
+    shop.scene.set_status(merged, "build", "failure")
+    Builds.look(shop)
+    assert (len(shop.listed("builds")), len(shop.listed())) == (1, 1)
