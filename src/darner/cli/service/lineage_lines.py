@@ -4,21 +4,9 @@ from darner.cli.page import Page
 from darner.cli.service.lists import SHORT_ID
 from darner.cli.service.run_lines import Json, status_words
 from darner.cli.tables import minute
-from darner.records.lineage import LineageHold, Untraced
+from darner.records.run_words import LINEAGE_WORDS, OUTCOME_WORDS, RELATION_WORDS
 
-_OUTCOMES = {
-    "watching": ("darner watches for errors until {until}.", ""),
-    "effective": ("The error stayed away for 14 days.", "green"),
-    "inconclusive": ("The error was seen again, in a way that does not blame the fix.", "yellow"),
-    "ineffective": ("The error came back, or never went away.", "red"),
-    "regressed": ("A new error was traced to the fix.", "red"),
-}
-_RELATIONS = {
-    "regression": "The error was traced to the fix of run {}.",
-    "recurrence": "The error was seen after the fix of run {} went live.",
-    None: "It follows the fix of run {}.",
-}
-_REASONS = {code.value: code.message for code in (*LineageHold, *Untraced)}
+_STYLES = {"effective": "green", "inconclusive": "yellow", "ineffective": "red", "regressed": "red"}
 
 
 def print_aftermath(page: Page, run: Json) -> None:
@@ -40,10 +28,12 @@ def _print_fate(page: Page, run: Json) -> None:
     if wait and not (outcome and wait["code"] == "settling"):
         page.heading("After the merge", f"waiting: {wait['code']}", "yellow")
     else:
-        words, style = _OUTCOMES.get(outcome["state"], ("", ""))
-        page.heading("After the merge", outcome["state"], style)
+        page.heading("After the merge", outcome["state"], _STYLES.get(outcome["state"], ""))
         page.say(f"Live since {minute(run['pull_request']['deployed_at'], 'UTC')}")
-        page.say(words.format(until=minute(outcome["watched_until"], "UTC")))
+        watching = f"darner watches for errors until {minute(outcome['watched_until'], 'UTC')}."
+        page.say(
+            watching if outcome["state"] == "watching" else OUTCOME_WORDS.get(outcome["state"], "")
+        )
         if outcome["follow_ups"]:
             page.say(str(outcome["follow_ups"]), label="Follow-up runs:")
     if wait:
@@ -55,19 +45,21 @@ def _print_lineage(page: Page, lineage: Json) -> None:
     reason = lineage["hold_reason"]
     page.heading("Lineage", f"{lineage['state']}, {opened}", "yellow" if reason else "")
     if parent := lineage["parent_run_id"]:
-        page.say(_RELATIONS.get(lineage["relation"], _RELATIONS[None]).format(parent[:SHORT_ID]))
+        page.say(
+            RELATION_WORDS.get(lineage["relation"], RELATION_WORDS[None]).format(parent[:SHORT_ID])
+        )
     else:
         page.say("This fix is its root.")
     if lineage["covered_by"]:
         page.say(f"The fix of run {lineage['covered_by'][:SHORT_ID]} covers it.")
     if reason:
-        page.say(_REASONS.get(reason) or reason, "yellow")
+        page.say(LINEAGE_WORDS.get(reason) or reason, "yellow")
 
 
 def _print_evidence(page: Page, evidence: Json) -> None:
     if why := evidence["untraced"]:
         page.heading("A recent fix", f"of run {evidence['fix_run_id'][:SHORT_ID]}, not blamed")
-        page.say(_REASONS.get(why) or why)
+        page.say(LINEAGE_WORDS.get(why) or why)
     facts = {
         "Files in common:": ", ".join(evidence["files"]),
         "Functions in common:": ", ".join(evidence["functions"]),
