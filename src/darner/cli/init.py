@@ -56,7 +56,8 @@ def _summary(path: Path, resources: Sequence[Resource]) -> Iterator[str]:
     for resource in resources:
         yield resource.name
         services = resource.services.splitlines() if resource.services else ()
-        rows = {"setup": resource.setup, "test": resource.test or ("none found",)}
+        test = resource.test or ("none found",)
+        rows = {"setup": resource.setup, "build": resource.build, "test": test}
         for key, lines in {**rows, "lint": resource.lint, "services": services}.items():
             yield from (f"  {'' if index else key:10}{line}" for index, line in enumerate(lines))
         yield ""

@@ -98,7 +98,7 @@ class LocalRun:
             )
         if culprit and not culprit.path.startswith(resource.root):
             workshop.tell(f"That is outside {resource.root}, whose tests will have to reach it")
-        workshop.start(resource, culprit.path if culprit else None)
+        workshop.start(resource, task.path)
         try:
             if task.error:
                 error = await asyncio.to_thread(with_secrets_hidden, task.error, self.redactor)

@@ -31,6 +31,7 @@ class Commands:
         str | None, Option(metavar="NAME", help="The part of a monorepo to use.")
     ] = None
     image: Annotated[str | None, Option(metavar="NAME", help="Run in this container image.")] = None
+    build: Annotated[list[str] | None, _command("--build", "Builds the code. Repeatable.")] = None
 
 
 @dataclass(frozen=True)

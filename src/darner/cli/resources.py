@@ -16,8 +16,9 @@ from darner.records.tree import Tree
 
 
 def flag_settings(flags: Commands) -> Settings:
-    setup, test, lint = map(_given, (flags.setup, flags.test, flags.lint))
-    return Settings(flags.resource, None, setup, test, lint, flags.services, flags.image)
+    setup, build, test, lint = map(_given, (flags.setup, flags.build, flags.test, flags.lint))
+    services, image = flags.services, flags.image
+    return Settings(flags.resource, None, setup, test, lint, services, image, build=build)
 
 
 def _given(commands: Sequence[str] | None) -> tuple[str, ...] | None:

@@ -21,6 +21,7 @@ from darner.records.problem import Problem
 from darner.runs.outcomes_costs import add_up_days
 from darner.runs.starting import consider_issues
 from darner.runs.transcripts import forget_transcripts
+from darner.sources.builds.polling import poll_builds
 from darner.sources.forge.polling import poll_forges
 from darner.sources.quality.gathering import gather_deploys
 from darner.sources.quality.running import run_scans
@@ -42,6 +43,7 @@ JOBS: dict[Job, float] = {
     find_strays: 60,
     poll_sentry: 1,
     poll_forges: 0.5,
+    poll_builds: 10,
     enforce_limits: 300,
     verify_deployments: 10,
     check_releases: 30,
