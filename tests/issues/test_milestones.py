@@ -2,7 +2,7 @@ from sqlalchemy import delete
 
 from darner.issues import milestone_feed
 from darner.issues.milestone_feed import has_unread, take_unread
-from darner.issues.milestones import KEPT, Mark, mark_issue, mark_run, timeline_of
+from darner.issues.milestones import KEPT, Mark, mark_issue, mark_run, mark_status, timeline_of
 from darner.issues.state import set_status
 from darner.records.codes import FailureCode
 from darner.records.statuses import IssueStatus, RunStatus
@@ -112,3 +112,11 @@ def test_a_milestone_that_commits_after_a_later_one_is_not_skipped(postgres, tmp
         with instance.database.read() as connection:
             assert has_unread(connection, "one")
         assert read(instance) == [("resolved", slow)]
+
+
+def test_every_status_of_a_run_has_a_milestone(instance):
+    run_id = make_run(instance, make_project(instance))
+    with instance.database.write() as connection:
+        for status in RunStatus:
+            mark_status(connection, run_id, {"status": status}, instance.now())
+    assert len({one.kind for one in timeline(instance, run_id)[1:]}) == len(RunStatus)

@@ -83,14 +83,14 @@ def test_ci_that_the_gate_holds_is_told_of_once(new_shop, listening, hook):
 
 def test_a_held_merge_is_told_of_once(merger, listening, hook):
     notifier = listening(merger)
-    run = merger.mergeable(source_origin="client_reported")
+    run = merger.mergeable(source_origin="repository")
     merger.follow(MINUTE)
     merger.report(run, "failure")
     merger.follow(MINUTE)
     merger.follow(MINUTE)
     notifier.send()
     assert [topic for topic, _ in told(hook)] == ["pull_request_opened", "held"]
-    assert hook.requests[1].json["data"]["run"]["hold_codes"] == ["client_reported_commit"]
+    assert hook.requests[1].json["data"]["run"]["hold_codes"] == ["person_merges"]
     assert timeline(merger, run)[-2:] == ["merge_held", "ci_failed"]
 
 

@@ -20,7 +20,7 @@ def slack_body(message: Message) -> dict[str, Any]:
         return Parts.Text(text=f" ({title_text(text)})")
 
     told, heading = message.data, _heading(message)
-    lines = [[Parts.Text(text=heading, style={"bold": True})]]
+    lines: list[list[Any]] = [[Parts.Text(text=heading, style={"bold": True})]]
     if run := told.run:
         lines.append([link(run.title, run.url), aside(told.issues[0].environment)])
         if run.hold_reason:
