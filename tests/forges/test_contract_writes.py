@@ -80,6 +80,9 @@ def test_each_commit_gets_one_review_even_with_a_comment_off_the_diff(scene, for
     assert one.text.endswith("One finding")
     assert one.comments == ((NOTE.path, NOTE.line, NOTE.text),)
     assert (two.commit, two.text.endswith("Off the diff")) == (second, True)
+    for _ in range(2):
+        forge.ensure_review(number, second, "Another topic", topic="findings")
+    assert [review.commit for review in scene.reviews(number)] == [first, second, second]
 
 
 def _steps(forge, head):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from darner.git.diffs import read_diff, write_diff
+from darner.git.diffs import lines_shown, read_diff, write_diff
 from darner.git.repository import Repository
 from darner.records.patch import Patch
 from darner.records.problem import Problem
@@ -188,3 +188,14 @@ PIECES = ["x", "é", "\n", "\r\n", " ", "-- ", "++ ", "@@ -1 +1 @@", "\\", "Only
 def test_a_written_diff_reads_back_as_the_same_patch(repo, files):
     patch = Patch.over(Repository(repo).tree("HEAD"), files)
     assert read(repo, write_diff(patch)) == patch
+
+
+def test_a_forge_shows_only_the_lines_around_a_change_in_a_renamed_file(tmp_path):
+    text = "".join(f"line {number}\n" for number in range(1, 31))
+    repository = Repository(make_repo(tmp_path, {"old.py": text, "same.py": "x\n"}))
+    base = repository.head()
+    changes = {"old.py": None, "né*.py": text.replace("line 10\n", "ten\n"), "née.py": "a\nb\n"}
+    head = commit(tmp_path, changes)
+    assert lines_shown(repository, base, head, "né*.py") == set(range(7, 14))
+    assert lines_shown(repository, base, head, "née.py") == {1, 2}
+    assert lines_shown(repository, base, head, "same.py") == set()

@@ -124,7 +124,7 @@ class FixCode(Code):
     NO_FORGE_SIGN_IN = (
         "forge_sign_in_required",
         "darner does not know who you are on the forge.",
-        "Sign in with your forge account, or have the instance's owner run `darner forge login`.",
+        "Attach your forge account in the web app, or have the instance's owner record it.",
     )
     CANNOT_PUSH = (
         "push_access_required",
