@@ -89,7 +89,7 @@ def _delivery(row: dict[str, Any]) -> Json:
         decision = row | {"status": row["approval"]}
         found["approval"] = {name: decision[name] for name in RunApproval.model_fields}
     if row["opened"]:
-        facts = row["opened"] | row
+        facts = row["opened"] | row | {"branch": row["opened"]["branch"]}
         found["pull_request"] = {name: facts[name] for name in RunPull.model_fields.keys() & facts}
         found["merge"] = {"status": row["merge_status"], "hold_reasons": row["hold_reasons"]}
         found["merge"] |= _course(row["merge_record"]) if row["merge_record"] else {}
