@@ -37,6 +37,32 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("milestone_readers_pk")),
     )
     op.create_table(
+        "slack_workspaces",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("team_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
+        sa.Column("api_url", sa.Text(), nullable=False),
+        sa.Column("site_url", sa.Text(), nullable=False),
+        sa.Column("bot_user_id", sa.Text(), nullable=False),
+        sa.Column("bot_name", sa.Text(), nullable=False),
+        sa.Column("connected_at", sa.Double(), nullable=False),
+        sa.Column("last_heard_at", sa.Double(), nullable=True),
+        sa.Column("last_error", sa.Text(), nullable=True),
+        sa.Column("paused_until", sa.Double(), nullable=False),
+        sa.Column("socket_due_at", sa.Double(), nullable=True),
+        sa.Column("socket_holder", sa.String(length=36), nullable=True),
+        sa.Column("socket_error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("slack_workspaces_pk")),
+        sa.UniqueConstraint("team_id", name=op.f("slack_workspaces_team_id_uq")),
+    )
+    op.create_index(
+        op.f("slack_workspaces_socket_due_at_ix"),
+        "slack_workspaces",
+        ["socket_due_at"],
+        unique=False,
+    )
+    op.create_table(
         "ci_polls",
         sa.Column("project_id", sa.String(length=36), nullable=False),
         sa.Column("identity", sa.Text(), nullable=True),
@@ -222,6 +248,30 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "slack_channels",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace_id", sa.String(length=36), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("reports_per_day", sa.Integer(), nullable=False),
+        sa.Column("reports_per_person", sa.Integer(), nullable=False),
+        sa.Column("bound_at", sa.Double(), nullable=False),
+        sa.Column("last_error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("slack_channels_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["workspace_id"],
+            ["slack_workspaces.id"],
+            name=op.f("slack_channels_workspace_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("slack_channels_pk")),
+    )
+    op.create_table(
         "forge_members",
         sa.Column("project_id", sa.String(length=36), nullable=False),
         sa.Column("person_id", sa.String(length=36), nullable=False),
@@ -338,6 +388,51 @@ def upgrade() -> None:
     )
     op.create_index(op.f("scan_findings_issue_id_ix"), "scan_findings", ["issue_id"], unique=False)
     op.create_table(
+        "slack_mentions",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("workspace_id", sa.String(length=36), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("channel_id", sa.Text(), nullable=False),
+        sa.Column("ts", sa.Text(), nullable=False),
+        sa.Column("thread_ts", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("sealed_message", sa.Text(), nullable=True),
+        sa.Column("queued_at", sa.Double(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("issue_id", sa.String(length=36), nullable=True),
+        sa.Column("ignored", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["issue_id"], ["issues.id"], name=op.f("slack_mentions_issue_id_fk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("slack_mentions_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["workspace_id"],
+            ["slack_workspaces.id"],
+            name=op.f("slack_mentions_workspace_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("slack_mentions_pk")),
+    )
+    op.create_index(
+        op.f("slack_mentions_channel_id_queued_at_ix"),
+        "slack_mentions",
+        ["channel_id", "queued_at"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("slack_mentions_channel_id_ts_ix"), "slack_mentions", ["channel_id", "ts"], unique=True
+    )
+    op.create_index(op.f("slack_mentions_due_at_ix"), "slack_mentions", ["due_at"], unique=False)
+    op.create_index(
+        op.f("slack_mentions_issue_id_ix"), "slack_mentions", ["issue_id"], unique=False
+    )
+    op.create_table(
         "told_issues",
         sa.Column("issue_id", sa.String(length=36), nullable=False),
         sa.Column("project_id", sa.String(length=36), nullable=False),
@@ -437,6 +532,32 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("deployment_id", name=op.f("scan_deploys_pk")),
     )
     op.create_index(op.f("scan_deploys_scan_id_ix"), "scan_deploys", ["scan_id"], unique=False)
+    op.create_table(
+        "slack_replies",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("mention_id", sa.String(length=36), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("queued_at", sa.Double(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["mention_id"],
+            ["slack_mentions.id"],
+            name=op.f("slack_replies_mention_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("slack_replies_pk")),
+    )
+    op.create_index(op.f("slack_replies_due_at_ix"), "slack_replies", ["due_at"], unique=False)
+    op.create_index(
+        op.f("slack_replies_mention_id_subject_ix"),
+        "slack_replies",
+        ["mention_id", "subject"],
+        unique=True,
+    )
     op.create_table(
         "transcripts",
         sa.Column("run_id", sa.String(length=36), nullable=False),
