@@ -1,9 +1,17 @@
 """A project with Code Quality on, whose deploys and scans a test makes one by one."""
 
+from functools import cached_property
+
+from darner.issues.listing import IssueQuery, list_issues
+from darner.issues.reports import Report, record_report
+from darner.projects.access import Caller, Role
 from darner.projects.quality_starts import note_quality
 from darner.projects.settings import Settings, settings_of
+from darner.runs.filters import RunQuery
+from darner.runs.listing import list_runs
 from darner.sources.quality.gathering import GATHER_SECONDS, gather_deploys
 from darner.sources.quality.running import run_scans
+from darner.sources.quality.views import ScanQuery, list_scans
 from tests.kit import till
 from tests.kit.instances import api
 from tests.kit.linked import change_project
@@ -20,6 +28,11 @@ THE_BUG = claim(
     title="An item without a quantity crashes the total",
     explanation="The README calls `quantity` optional, and `quantity_of` now raises KeyError.",
 )
+_LISTS = {
+    "scans": (list_scans, ScanQuery),
+    "issues": (list_issues, IssueQuery),
+    "runs": (list_runs, RunQuery),
+}
 
 
 class Quality:
@@ -27,10 +40,15 @@ class Quality:
 
     def __init__(self, instance, project, model, push, first=None):
         self.instance, self.project, self.model, self.push = instance, project, model, push
-        self.http = api(instance)
+        self._caller = Caller("id", "ci", None, {project.id: Role.MAINTAINER})
         self.finds(THE_BUG)
         self.first = first and self.report(first)
         self.set(enabled=True)
+
+    @cached_property
+    def http(self):
+        """Slow to build, so the other methods do without it."""
+        return api(self.instance)
 
     def set(self, **values):
         self.instance.now.advance(1)
@@ -47,9 +65,8 @@ class Quality:
 
     def report(self, sha, **fields):
         self.instance.now.advance(1)
-        body = {"project_id": self.project.id, "commit": sha, **fields}
-        answer = self.http.post("/v1/deployments", json=body)
-        assert answer.status_code == 200, answer.text
+        report = Report(project_id=self.project.id, commit=sha, **fields)
+        record_report(self.instance, self._caller, report)
         return sha
 
     def deploy(self, files=None, **fields):
@@ -68,10 +85,10 @@ class Quality:
         self.deploy(files, **fields)
         return self.tick()
 
-    def listed(self, path, **query):
-        answer = self.http.get(f"/v1/{path}", params={"project_id": self.project.id, **query})
-        assert answer.status_code == 200, answer.text
-        return answer.json()["data"]
+    def listed(self, kind, **query):
+        lister, query_kind = _LISTS[kind]
+        page = lister(self.instance, self._caller, query_kind(project_id=self.project.id, **query))
+        return page.model_dump(mode="json")["data"]
 
 
 def quality_in(instance, folder, model, has_shipped=True):

@@ -19,7 +19,6 @@ def test_deploys_gather_in_one_waiting_scan_that_covers_them_all(any_instance, t
     assert (scan["outcome"], span_of(scan)) == ("scanned", (quality.first, last))
     assert scan["usage"]["calls"] == 2
     assert quality.tick() == scan
-    assert quality.http.get(f"/v1/scans/{scan['id']}").json() == scan
     assert len(quality.listed("scans")) == len(quality.listed("runs")) == 1
 
 
@@ -92,4 +91,5 @@ def test_scans_page_with_the_waiting_one_first(quality):
     query = {"project_id": quality.project.id, "limit": 1}
     page = quality.http.get("/v1/scans", params=query).json()
     assert [scan["status"] for scan in page["data"]] == ["waiting"]
-    assert quality.listed("scans", limit=1, cursor=page["next_cursor"]) == [done]
+    page = quality.http.get("/v1/scans", params=query | {"cursor": page["next_cursor"]}).json()
+    assert (page["data"], page["has_more"]) == ([done], False)

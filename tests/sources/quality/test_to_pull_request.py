@@ -32,7 +32,7 @@ def test_a_deploy_leads_to_one_draft_and_closing_that_silences_the_finding(
     )
     assert (run["proof"]["status"], run["source_commit"]["sha"]) == ("fails_before", head)
     [pull] = scene.pulls()
-    assert pull.draft and "demonstrate" in pull.body.lower()
+    assert pull.draft and "A failing test demonstrates it." in pull.body
     assert scene.files(pull.head)[CART] == till.FIXED_CART
     [billed] = quality.listed("scans")[0]["billed"]
     assert billed["billable_events"] == {"issue_diagnosed": 1, "pull_request_opened": 1}
@@ -62,3 +62,19 @@ def test_a_security_finding_in_a_public_repository_is_recorded_and_gives_no_diff
     assert shop.run(forced)["failure"]["code"] == "security_finding"
     assert all(map(is_scan, model.requests))
     assert (scene.pulls(), list(scene.branches())) == ([], ["main"])
+
+
+def test_turning_it_off_and_on_in_the_settings_drops_the_waiting_scan_and_the_runs(
+    instance, new_scene, model
+):
+    shop, quality = on_forge(instance, new_scene(SOUND_FILES), model)
+    quality.scanned()
+    dropped = quality.deploy()
+    assert quality.tick(0)["status"] == "waiting"
+    for enabled in (False, True):
+        instance.now.advance(1)
+        change = {"project_id": shop.project.id, "code_quality": {"enabled": enabled}}
+        assert shop.http.patch("/v1/settings", json=change).status_code == 200
+    assert quality.tick()["head_sha"] != dropped
+    assert [run["failure"]["code"] for run in quality.listed("runs")] == ["code_quality_disabled"]
+    assert quality.scanned()["base_sha"] == dropped

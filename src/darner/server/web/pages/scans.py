@@ -12,7 +12,7 @@ from darner.sources.quality.recording import findings_this_month
 from darner.sources.quality.views import ScanQuery, list_scans, scan_view
 
 router = APIRouter()
-ENTRIES = [Entry("main", 50, "Code Quality", "/scans", "scan", "q")]
+ENTRIES = [Entry("main", 60, "Code Quality", "/scans", "scan", "q")]
 
 
 @router.get("/projects/{project_id}/scans")
