@@ -16,11 +16,12 @@ from darner.projects.forge_roles import (
 from darner.records.times import MINUTE
 from darner.server.app import create_app
 from darner.store.columns import metadata
-from tests.kit.browser import Surfer, surfer
+from tests.kit.browser import Surfer, on_loopback, surfer
+from tests.kit.command import darner
 from tests.kit.forges import new_scene, scene  # noqa: F401
 from tests.kit.github.messages import Answer
 from tests.kit.github.visitors import Visitors
-from tests.kit.instances import api
+from tests.kit.instances import api, personal_token
 from tests.kit.linked import linked_project
 
 on_github = pytest.mark.parametrize("new_scene", ["github"], indirect=True)
@@ -216,3 +217,15 @@ def test_a_link_that_a_projects_owner_made_attaches_nothing(site):
     borrowed.submit("/login", {"code": code, "next": "/account"})
     refusal = borrowed.submit("/account/attach", {"forge": site.forge}, "/account")
     assert "take on a forge account" in refusal.text
+
+
+@on_github
+def test_a_command_turns_sign_in_off_and_on(site):
+    with on_loopback(site.instance) as served:
+        env = {"DARNER_URL": served.url, "DARNER_TOKEN": personal_token(served)}
+        command = ("forge", "sign-in", site.scene.hub.url)
+        assert darner(*command, env=env).code == 0
+        assert "Sign in with GitHub" not in site.browser().get("/login").text
+        client_id, secret = site.client.values()
+        assert CALLBACK_PATH in darner(*command, client_id, stdin=secret, env=env).out
+    assert name_of(site.sign_in("ada")) == ADA

@@ -47,7 +47,7 @@ def test_a_saved_key_stays_at_its_address_and_follows_to_no_other(instance, endp
     assert "needs a key" in save(client, endpoint, provider="openai").json()["message"]
     for url in (f"{endpoint.url}/other", endpoint.url):
         assert save(client, endpoint, url=url).json()["model"]["has_key"] is False
-    assert [KEY in one["authorization"] for one in endpoint.headers] == [True, True, False, False]
+    assert [KEY in str(one) for one in endpoint.headers] == [True, True, False, False]
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def _server(url: str) -> tuple[str, str, int | None]:
     if "@" in parts.netloc or parts.query:
         raise Problem(
             "The model's address holds a user name or a query.",
-            "Leave it out, and put any key in DARNER_MODEL_KEY.",
+            "Leave it out, and give any key on its own, as in DARNER_MODEL_KEY.",
         )
     return parts.scheme, parts.hostname, port
 

@@ -49,7 +49,9 @@ def sign_in_forges(connection: Connection) -> list[SignInForge]:
     """One for each server that has a client: its newest account's."""
     known = select(*forge_accounts.c["id", "kind", "url"], forge_clients.c.client_id)
     rows = connection.execute(known.join(forge_clients).order_by("created_at", "login"))
-    return [*{row.url: SignInForge(*row) for row in rows}.values()]
+    return [
+        *{row.url: SignInForge(row.id, row.kind, row.url, row.client_id) for row in rows}.values()
+    ]
 
 
 def client_of(instance: Instance, connection: Connection, account_id: str) -> OAuthClient:

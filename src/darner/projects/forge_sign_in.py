@@ -105,7 +105,7 @@ def attach_account(instance: Instance, trip: Trip, code: str, caller: Caller | N
         for project_id, role in roles.items():
             follow_role(connection, person_id, who.url, project_id, role, now)
         forget_outsiders(connection)
-        old, new = before and vars(before), vars(who)
+        old, new = vars(before) if before else None, vars(who)
         audit(connection, caller, "forge.attach", now, target=caller.name, before=old, after=new)
 
 

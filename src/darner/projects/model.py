@@ -93,7 +93,7 @@ def save_model(instance: Instance, caller: Caller, new: NewModel) -> None:
             "model.change",
             instance.now(),
             target=choice.name,
-            before=before and _fields(before),
+            before=_fields(before) if before else None,
             after=after,
         )
 

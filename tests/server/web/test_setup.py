@@ -19,6 +19,7 @@ from tests.kit.instances import api, make_issue, make_project
 from tests.kit.linked import linked_project
 from tests.kit.model_server import HttpError, model_server
 from tests.kit.repos import make_repo
+from tests.kit.sentry import fake_sentry
 from tests.kit.service import serving
 from tests.kit.working import FILES, fix_the_till
 
@@ -175,6 +176,17 @@ def test_the_first_run_resumes_at_the_first_step_that_is_left(instance, tmp_path
     assert "npm install" in owner.submit("/setup/repository", {"url": str(folder)}).text
     assert owner.get("/setup").url.path == "/setup/errors"
     assert "project" not in owner.get("/setup?new=1").url.params
+
+
+def test_a_sentry_is_tried_before_it_is_connected(instance):
+    owner, step = surfer(instance), f"/setup/errors?project={make_project(instance).id}"
+    with fake_sentry(instance.now) as sentry:
+        wrong = {"url": sentry.page, "token": "not-the-token"}
+        refused = owner.submit(step, wrong, f"{step}&source=sentry").text
+        assert ('role="alert"' in refused, sentry.page in refused) == (True, True)
+        assert "not-the-token" not in refused
+        assert owner.submit(step, wrong | {"token": sentry.token}).url.path == "/setup/enable"
+    assert f"at {sentry.url}" in owner.get(step).text
 
 
 @pytest.mark.parametrize(("role", "own"), [("owner", 200), ("maintainer", 403), ("viewer", 403)])

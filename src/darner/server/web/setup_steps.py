@@ -9,6 +9,7 @@ from darner.projects.forge_accounts import all_accounts
 from darner.projects.links import link_of
 from darner.projects.settings import settings_of
 from darner.server.web.visit import Visit
+from darner.sources.sentry.connections import connections_of
 from darner.store.tables.issues import issues
 from darner.store.tables.runs import runs
 
@@ -27,13 +28,14 @@ def path_to(step: str, project_id: str | None) -> str:
 
 
 def steps_of(visit: Visit) -> list[Step]:
-    project_id, is_operator = visit.project and visit.project.id, visit.caller.operator
+    project_id, is_operator = visit.project.id if visit.project else None, visit.caller.operator
     with visit.instance.database.read() as connection:
         has_model, has_forge = model_capability(connection).available, all_accounts(connection)
-        is_linked = is_on = has_issue = has_run = False
+        is_linked = is_on = has_sentry = has_issue = has_run = False
         if project_id:
             is_linked = link_of(connection, project_id) is not None
             is_on = settings_of(connection, project_id).enabled
+            has_sentry = bool(connections_of(connection, project_id, visit.instance.url))
             has_issue, has_run = (
                 bool(connection.scalar(select(exists().where(rows.c.project_id == project_id))))
                 for rows in (issues, runs)
@@ -43,7 +45,7 @@ def steps_of(visit: Visit) -> list[Step]:
         # A repository that git alone reaches was chosen in place of a forge.
         ("forge", "Forge", has_forge or is_linked, is_operator),
         ("repository", "Repository", is_linked, True),
-        ("errors", "Errors", has_issue or is_on, project_id),
+        ("errors", "Errors", has_issue or has_sentry, project_id),
         ("enable", "Turn on", is_on, project_id),
         ("wait", "First fix", has_run, project_id),
     )

@@ -53,7 +53,7 @@ def add_token(
         added = api.add_forge(visit.instance, visit.caller, new)
     except REFUSALS as error:
         return turned_back(visit, error, url=url, token_form=True)
-    return visit.redirect(onward, f"darner is {added.login} on {added.url}.")
+    return visit.redirect(onward, f"Connected to {added.url}, as the account {added.login}.")
 
 
 @router.post("/setup/forge/app")

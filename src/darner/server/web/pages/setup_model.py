@@ -52,7 +52,7 @@ def save_model(
     except REFUSALS as error:
         return turned_back(visit, error, model=model, url=url)
     assert saved
-    return visit.redirect(onward, f"{saved.model} answered, and is saved. {saved.limits}")
+    return visit.redirect(onward, f"The model answered, and is saved. {saved.limits}")
 
 
 @router.post("/setup/model/clear")

@@ -55,7 +55,7 @@ def connect_repository(
     with visit.instance.database.read() as connection:
         link = link_of(connection, project_id)
     assert link
-    said = f"darner read {link.production_branch} of {link.full_name}."
+    said = f"Connected {link.full_name}, at its branch {link.production_branch}."
     if link.trouble:
         trouble = f"{said} {link.trouble} {link.trouble_remedy} Then connect it again."
         return visit.redirect(path_to("repository", project_id), trouble, "warn")
