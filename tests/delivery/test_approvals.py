@@ -29,6 +29,9 @@ def test_a_public_repositorys_fix_waits_and_opens_as_approved(new_shop, any_inst
     assert approval["decided_by"].startswith("owner-")
     assert shop.listed("approvals") == []
     assert code_of(shop.post(run, "reject")) == (409, "run_not_awaiting_approval")
+    [entry] = [one for one in shop.listed("audit") if one["action"] == "run.approve"]
+    assert (entry["actor_name"], entry["target_id"]) == (approval["decided_by"], run["id"])
+    assert entry["after"] == {"diff_sha256": run["diff_sha256"]}
 
 
 def test_only_a_maintainer_in_person_decides(new_shop, instance):

@@ -2,6 +2,7 @@ import pytest
 
 from darner.projects.binding import blocker_of
 from darner.projects.links import link_of
+from darner.projects.quality_starts import quality_since
 from darner.projects.repositories import connect_repository, disconnect_repository
 from darner.projects.saving import changed, last_save, save_settings
 from darner.projects.settings import Settings, settings_of
@@ -136,3 +137,16 @@ def test_a_save_keeps_what_it_leaves_out_and_a_resend_changes_nothing(shop):
     shop.save(patch_policy={"max_files": 3})
     assert shop.read(last_save) == saved
     assert shop.read(settings_of) == Settings(patch_policy={"max_files": 3, "max_lines": 40})
+
+
+def test_code_quality_counts_from_when_it_and_darner_were_last_both_on(shop):
+    shop.connect("first")
+    shop.save(code_quality={"enabled": True})
+    assert shop.read(quality_since) is None
+    shop.save(enabled=True)
+    since = shop.instance.now()
+    shop.instance.now.advance(60)
+    shop.save(approval_days=3)
+    assert shop.read(quality_since) == since
+    shop.connect("second")
+    assert shop.read(quality_since) is None

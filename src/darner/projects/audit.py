@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import Connection, insert, select
 
 from darner.projects.access import Caller
+from darner.store.columns import storable
 from darner.store.tables.audit import audit_entries
 from darner.store.tables.projects import projects, tokens
 
@@ -95,5 +96,5 @@ def _flat(values: Values | None) -> dict[str, Any] | None:
         if isinstance(value, Mapping):
             flat |= {f"{name}.{inner}": one for inner, one in (_flat(value) or {}).items()}
         else:
-            flat[name] = to_jsonable_python(value)
+            flat[name] = to_jsonable_python(storable(value) if isinstance(value, str) else value)
     return flat

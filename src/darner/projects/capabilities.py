@@ -76,9 +76,7 @@ def review_fixes(connection: Connection, link: Link | None) -> Capability:
     name = "darner.review_fixes"
     if not sign_off_of(connection):
         message = "Fixes for review findings need a security sign-off, and none is recorded."
-        return _unavailable(
-            name, message, "The instance's owner records it in the web app, under Settings."
-        )
+        return _unavailable(name, message, "The instance's owner runs `darner findings sign-off`.")
     if not (link and link.forge_account_id):
         message = "darner fixes review findings only in a repository linked through a forge."
         return _unavailable(name, message, _LINK_A_FORGE)

@@ -9,7 +9,8 @@ from darner.store.tables.quality_starts import quality_starts
 
 def quality_since(connection: Connection, project_id: str) -> float | None:
     """None while it is off."""
-    return connection.scalar(select(quality_starts.c.since).filter_by(project_id=project_id))
+    own = select(quality_starts.c.since).filter_by(project_id=project_id)
+    return connection.scalars(own).first()
 
 
 def note_quality(connection: Connection, project_id: str, saved: Settings, now: float) -> None:

@@ -107,3 +107,18 @@ def test_the_pause_switch_and_the_budget_show_where_they_matter(terminal):
     assert terminal("budget", "set", "--day", "nan").code == 1
     resumed = terminal("resume", "--json").json
     assert (resumed["paused"], resumed["daily_cost_usd"]) == (False, 50)
+
+
+def test_the_flags_of_scans_and_reviews_change_their_settings(terminal):
+    make_project(terminal.instance)
+    scans = "--min-severity major --findings-per-month 7 --code-quality-pull-requests 2"
+    reviews = "--code-quality-daily-cost 1.5 --review-command false --reviews-per-day 4"
+    saved = terminal("settings", "set", "--json", *f"{scans} {reviews}".split()).json
+    assert [*saved["code_quality"].values()] == [False, "major", 7, 2, 1.5]
+    assert saved["reviews"] == {"allow_command": False, "daily_per_repository": 4}
+    for flag, lack in (("--code-quality", "a repository"), ("--review-fixes", "sign-off")):
+        refused = terminal("settings", "set", flag, "true", typed="y\n")
+        assert refused.code == 1 and lack in refused.err and "[y/N]" not in refused.err
+    assert (
+        "someone's pull request" in terminal("settings", "set", "--review-fix-commits", "true").err
+    )

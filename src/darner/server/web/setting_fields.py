@@ -62,8 +62,8 @@ _PATCHES = Group("What a fix may change", (
           "Fixes stay inside these globs, such as `src/**`. With none, any path will do."),
     Field("patch_policy.denied_paths", LINES, "Denied paths",
           "No fix changes a file that matches one of these globs."),
-    Field("patch_policy.allow_lock_files", TICK, "Lock files",
-          "Let a fix change them."),
+    Field("patch_policy.allow_lock_files", TICK, "Change lock files",
+          "Such as `uv.lock` and `package-lock.json`."),
 ))
 _SANDBOX = Group("Sandbox", (
     Field("sandbox.network", TICK, "Network in set-up",

@@ -4,6 +4,7 @@ Each field travels with the text that the page showed, under `was:NAME`.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import reduce
@@ -26,7 +27,10 @@ class Kind:
 
 
 def _write_moment(value: str | None) -> str:
-    return f"{datetime.fromisoformat(value).astimezone(UTC):%Y-%m-%dT%H:%M}" if value else ""
+    # Near the year 1 or 9999, a time in another zone may have none in UTC.
+    with suppress(OverflowError):
+        return datetime.fromisoformat(value).astimezone(UTC).isoformat()[:16] if value else ""
+    return ""
 
 
 def _read_moment(text: str) -> str | None:

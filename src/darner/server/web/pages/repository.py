@@ -4,6 +4,7 @@ from fastapi import APIRouter
 from starlette.responses import Response
 
 from darner.projects.fields import Uuid
+from darner.projects.links import link_of
 from darner.records.statuses import ResourceType
 from darner.server.api import projects, repositories
 from darner.server.web.filters import words
@@ -58,12 +59,14 @@ def _done(visit: Visit, notice: str) -> Response:
 
 
 def _show(visit: Visit, form: Filled) -> Response:
-    asked = visit.instance, visit.caller, visit.project_id
+    with visit.instance.database.read() as connection:
+        link = link_of(connection, visit.project_id)
     return visit.page(
         "settings/repository.html",
         form.status,
         form=form,
-        repository=repositories.get_git_connection(*asked).repository,
-        resources=projects.get_project(*asked).resources,
+        repository=repositories.linked_repository(link),
+        trouble=link and link.trouble and f"{link.trouble} {link.trouble_remedy}",
+        resources=projects.get_project(visit.instance, visit.caller, visit.project_id).resources,
         types=[(kind, words(kind)) for kind in ResourceType],
     )
