@@ -58,7 +58,7 @@ def record_commit(claim: Claim, to: Destination, target: Target, commit: str) ->
             finish_run(connection, runs.c.id == run.id, RunStatus.COMPLETED, now)
             set_status(connection, issue_id, IssueStatus.RESOLVED, now)
     said = (
-        f"darner added {commit[:12]} to this branch as asked, with a test that fails without it. "
+        f"darner added {commit[:12]} to this branch as asked, having proved it in a sandbox. "
         f"Pull before you push. For more, run `darner show {run.id}`."
     )
     with suppress(ForgeError):

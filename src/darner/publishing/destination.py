@@ -163,9 +163,9 @@ class Snapshot:
             return facts
         # A label that it already has was given to other code, and so gates nothing.
         given = (glob.escape(label.lower()) for label in pull.labels)
-        return replace(
-            facts, fix_prefixes=(pull.head_branch,), own_labels=(*facts.own_labels, *given)
-        )
+        # A prefix stands for the names that are longer than it.
+        prefix = pull.head_branch[:-1]
+        return replace(facts, fix_prefixes=(prefix,), own_labels=(*facts.own_labels, *given))
 
     def _tip_of(self, branch: str) -> str:
         if tip := self.repository.tip(branch):

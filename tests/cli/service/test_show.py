@@ -9,15 +9,20 @@ from darner.cli.service.show import followed
 from darner.projects.configuration import Configuration
 from darner.projects.instance import open_instance
 from darner.projects.secrets import set_secrets
+from darner.records.pulls import Delivery, Target
 from darner.records.review import Review, ReviewVerdict, StopCode
 from darner.records.run import Result
+from darner.records.statuses import Channel
+from darner.runs.targets import note_target
 from tests.kit import till
 from tests.kit.command import DARNER
 from tests.kit.handovers import DIAGNOSIS
 from tests.kit.instances import NOON, make_project, make_run
+from tests.kit.linked import change_project
 from tests.kit.repos import git, make_repo
 from tests.kit.results import change_run, finished_run, make_resource, proven_result
 from tests.kit.service import serving
+from tests.kit.telling import FINDING, found, tell
 
 
 @pytest.fixture
@@ -140,3 +145,21 @@ def test_following_outlasts_a_killed_server_and_prints_only_the_final_run(tmp_pa
                 show.kill()
     instance.database.close()
     assert (show.returncode, json.loads(out)["status"]) == (0, "cancelled")
+
+
+def test_a_reviews_fix_shows_its_finding_and_its_commit(terminal, project):
+    change_project(terminal.instance, project, settings={"enabled": True})
+    finding = replace(FINDING, explanation="It is\x1b[2J optional.")
+    target = Target(7, "feature", "a" * 40, Delivery.COMMIT)
+    recorded, run_id = tell(
+        terminal.instance, project, found(Channel.REVIEW, finding=finding, target=target)
+    )
+    change_run(terminal.instance, run_id, status="completed")
+    with terminal.instance.database.write() as connection:
+        note_target(connection, run_id, commit="b" * 40)
+    run, issue = terminal("show", run_id).out, terminal("issues", "show", recorded.issue_id).out
+    told = f"major: till/cart.py:2: {FINDING.title} (missing-key) It is\\x1b[2J optional."
+    for part in (told, "Delivery: one commit on #7 (feature)", "Committed bbbbbbbbbbbb on feature"):
+        assert part in words(run)
+    assert told in words(issue) and "Severity: major Source: review finding" in words(issue)
+    assert "No call to a model" in terminal("show", run_id, "--transcript").out
