@@ -57,8 +57,9 @@ async def hand_over(site: Site, result: Result) -> None:
         raise Ending.skipping(code)
     standing, to = _cleared(site), destination_of(claim.instance, link)
     settings = standing.settings
-    assert link and to and result.review
-    if standing.way.needs_passed_review and result.review.verdict is not ReviewVerdict.PASSED:
+    assert link and to
+    has_passed = result.review and result.review.verdict is ReviewVerdict.PASSED
+    if standing.way.needs_passed_review and not has_passed:
         raise Ending.skipping(SkipCode.REVIEW_UNRESOLVED)
     with claim.instance.database.read() as connection:
         progress, target = (

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 from sqlalchemy import Connection, func, select, update
 
@@ -136,6 +137,7 @@ def _due(connection: Connection, now: float) -> list[Queued]:
     kind = issues.c.channel, runs.c.trigger.in_(_UNASKED), opens
     due = select(*facts, _IN_BACKGROUND, *kind).join_from(runs, issues).outerjoin(run_results)
     limit, queued = cache(partial(_limit, connection, now)), []
+    row: Any
     for row in connection.execute(due.where(_IS_QUEUED, runs.c.not_before <= now)).all():
         run, (channel, unasked, may_open) = Queued(*row[:-3]), row[-3:]
         met = limit(run.project_id, way_of(channel), unasked, may_open, run.has_result)
