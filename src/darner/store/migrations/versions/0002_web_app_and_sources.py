@@ -63,6 +63,17 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "workers",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("at_once", sa.Integer(), nullable=False),
+        sa.Column("timeout_seconds", sa.Double(), nullable=False),
+        sa.Column("beats", sa.BigInteger(), nullable=False),
+        sa.Column("joined_at", sa.Double(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("workers_pk")),
+    )
+    op.create_table(
         "ci_polls",
         sa.Column("project_id", sa.String(length=36), nullable=False),
         sa.Column("identity", sa.Text(), nullable=True),
