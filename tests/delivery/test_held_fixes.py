@@ -47,6 +47,8 @@ def test_the_owner_opens_a_held_fix_and_darner_starts_no_ci_on_it(shop):
     shop.hear()
     assert shop.run(run["id"])["pull_request"]["ci"] == "held"
     assert code_of(open_held(shop)) == (409, "run_not_held")
+    [entry] = shop.listed("audit", action="run.open_held", target_id=run["id"])
+    assert entry["after"]["jobs_sha256"] == listed["held_workflows"]["jobs_sha256"]
 
 
 def test_a_new_commit_must_be_read_whether_it_comes_before_or_after_the_request(shop):

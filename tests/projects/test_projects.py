@@ -28,7 +28,8 @@ def test_deleting_a_project_leaves_nothing_of_it_and_all_of_the_others(any_insta
     member = {"project_id": shop.id, "name": "ana", "role": "viewer"}
     assert client.put("/v1/members", json=member).status_code == 200
     assert client.delete(f"/v1/projects/{shop.id}").status_code == 204
-    assert everything(instance) == before and mirrored(instance, link) is None
+    assert everything(instance) | {"audit_entries": []} == before
+    assert mirrored(instance, link) is None
 
 
 def test_every_table_that_names_a_project_lets_go_of_it():
@@ -37,7 +38,7 @@ def test_every_table_that_names_a_project_lets_go_of_it():
         for name, table in all_tables().tables.items()
         if "project_id" in table.c and not any(k.ondelete == "CASCADE" for k in table.foreign_keys)
     ]
-    assert kept == ["spending"]
+    assert sorted(kept) == ["audit_entries", "spending"]
 
 
 def test_a_name_is_taken_once(any_instance):

@@ -52,7 +52,7 @@ def projects_of(connection: Connection, caller: Caller) -> list[Project]:
 
 
 def delete_project(connection: Connection, project_id: str) -> None:
-    """Every row that belongs to it goes too, but what it spent."""
+    """Every row that belongs to it goes too, but what it spent and its audit log."""
     connection.execute(delete(projects).filter_by(id=project_id))
     forget_outsiders(connection)
 
