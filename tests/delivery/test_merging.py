@@ -81,7 +81,7 @@ def test_a_fix_of_doubtful_provenance_is_never_merged(merger):
         (fix(source_origin=None), yours),
         (fix(public=True), ["public_source"]),
         (fix({"channel": "log"}), yours),
-        (fix({"channel": "forge", "source": "report"}), yours),
+        (fix({"channel": "forge", "source": "report"}), [*yours, "draft"]),
         (fix(autonomy="open_pr"), yours),
         (turns_public := fix(), ["public_source"]),
         (takes_in_a_log := fix(), yours),

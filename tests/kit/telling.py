@@ -41,8 +41,11 @@ def tell(instance, project, told, by=None):
 
 
 def told_and_fixed(shop, told, on="main", **changes):
-    """The id of its queued run, which has its fix, so that no model or sandbox is needed."""
-    _, run_id = tell(shop.instance, shop.project, told)
+    return with_fix(shop, tell(shop.instance, shop.project, told)[1], on, **changes)
+
+
+def with_fix(shop, run_id, on="main", **changes):
+    """Gives a queued run a fix that fails before, so that no model or sandbox is needed."""
     with shop.instance.database.read() as connection:
         link = link_of(connection, shop.project.id)
     repository = fetch_repository(shop.instance, link)
