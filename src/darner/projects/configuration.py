@@ -24,6 +24,8 @@ class Configuration(BaseSettings):
     command_seconds: int = Field(default=900, ge=1)
     memory_mb: int = Field(default=4096, ge=64)
     projects_at_once: int = Field(default=8, ge=1, le=256)
+    # The other workers take over from one that has been silent for this long.
+    worker_timeout_seconds: float = Field(default=30, ge=1)
     # For each key, and for exceptions and messages apart. 0 lifts the cap.
     new_issues_per_hour: int = Field(default=1000, ge=0)
     new_browser_issues_per_hour: int = Field(default=100, ge=0)
