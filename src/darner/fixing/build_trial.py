@@ -1,14 +1,18 @@
 """Runs a failed build before a model is paid, to learn whether the code is to blame."""
 
+from contextlib import suppress
+
 from darner.fixing.workplace import Workplace
 from darner.policy.file_kinds import is_dependency_file
-from darner.proof.build_failures import Failing, Standing, goal_of, standing_of
+from darner.proof.build_failures import Failing, Standing, goal_of, run_again, standing_of
 from darner.proof.regression import Objection
 from darner.proof.reporting import Reporter
 from darner.proof.workshop import CannotRun
 from darner.records.build import BuildGoal, FailedBuild
 from darner.records.codes import SkipCode
+from darner.records.patch import Patch
 from darner.records.proof import BuildTrial, ProofReason
+from darner.sandbox.interface import SandboxError
 
 _MAX_RESOURCES = 5
 
@@ -23,7 +27,8 @@ async def try_build(build: FailedBuild, place: Workplace) -> BuildTrial:
         except CannotRun as stop:
             missed.append((goal, Objection(stop.reason, stop.detail, stop.output)))
             continue
-        if failing := standing.find(goal) or await _newly_failing(build, standing, home, place):
+        failing = standing.find(goal) or await _newly_failing(build, standing, home, place)
+        if failing and await _is_steady(failing, standing):
             return BuildTrial(goal_of(failing, goal), failing.log)
         missed.append((goal, standing.why_not_found))
     goal, why = next((each for each in missed if is_worth_fixing(build, each[1].reason)), missed[0])
@@ -42,6 +47,15 @@ def is_worth_fixing(build: FailedBuild, unproven: ProofReason | None) -> bool:
         return True
     cannot_install = unproven is ProofReason.DEPENDENCIES_NOT_INSTALLED
     return cannot_install and any(map(is_dependency_file, build.changed))
+
+
+async def _is_steady(failing: Failing, standing: Standing) -> bool:
+    """A test may be flaky, and its result a day old. The proof runs a build again anyway."""
+    if failing.is_build:
+        return True
+    with suppress(SandboxError):
+        return not all(c.passed for c in await run_again(standing.baseline.bench, Patch(), failing))
+    return False
 
 
 def _homes(build: FailedBuild, place: Workplace) -> list[str]:

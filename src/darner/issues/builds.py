@@ -114,6 +114,7 @@ def _twin_of(connection: Connection, failure: BuildFailure) -> str | None:
         .join(issues, issues.c.id == _failures.issue_id)
         .where(_failures.project_id == failure.project_id, _failures.commit_sha == failure.commit)
         .where(issues.c.status != IssueStatus.RESOLVED, issues.c.environment == failure.environment)
+        .where(issues.c.merged_into.is_(None))
     )
     rows = connection.execute(same_commit.order_by(_failures.failed_at)).all()
     deployed = [row.issue_id for row in rows if row.deployment_id]

@@ -49,7 +49,7 @@ _CHECK_OPTION = re.compile(
 )
 _LENIENT_OPTION = re.compile(r"skip|suppress|allowU|noCheck|noResolve|ignoreDeprecations")
 _STRING_OR_NOISE = re.compile(
-    r'("(?:\\.|[^"\\])*+")|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S
+    r'("(?:\\.|[^"\\])*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S
 )
 
 # `"name": "^1.2"`, `name==1.2`, `name = "1.2"` and `name v1.2`.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from darner.errors.build_logs import is_same_error, placed, read_build_log
 from darner.proof.check import Check
 from darner.proof.regression import Objection
+from darner.proof.workbench import Workbench
 from darner.proof.workshop import Baseline, CannotRun, Workshop, as_cannot_run
 from darner.records.build import BuildError, BuildGoal
 from darner.records.excerpts import some_of
@@ -80,6 +81,14 @@ async def standing_of(workshop: Workshop, home: str, hide: Hide) -> Standing:
     others = sorted(baseline.checks, key=lambda check: not check.is_lint)
     red = [check for check in (*builds, *others) if check.exit_code and not check.lacks_tool]
     return Standing(baseline, builds, [failing(check, check in builds) for check in red])
+
+
+async def run_again(bench: Workbench, patch: Patch, target: Failing) -> list[Check]:
+    """What must pass: the whole build, or else the one test or lint command that failed."""
+    if target.is_build:
+        return await bench.build(patch)
+    checks = await (bench.lint(patch) if target.check.is_lint else bench.tests(patch))
+    return [check for check in checks if check.command == target.check.command]
 
 
 def goal_of(failing: Failing, goal: BuildGoal) -> BuildGoal:

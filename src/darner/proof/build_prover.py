@@ -6,7 +6,7 @@ from dataclasses import replace
 from darner.policy.file_kinds import changes_dependencies, is_configuration, is_dependency_file
 from darner.policy.suppressions import Suppression, suppressions
 from darner.policy.weakening import SignKind, weakening_signs
-from darner.proof.build_failures import Failing, Hide, Standing, standing_of
+from darner.proof.build_failures import Failing, Hide, Standing, run_again, standing_of
 from darner.proof.check import Check
 from darner.proof.commands.folder import Folder
 from darner.proof.commands.node_project import NodeProject
@@ -49,7 +49,7 @@ async def _judge(workshop: Workshop, patch: Patch, goal: BuildGoal, reporter: Re
     bench, target = before.baseline.bench, before.find(goal)
     built = await bench.build(patch)
     if target:
-        after = built if target.is_build else await _again(bench, patch, target)
+        after = built if target.is_build else await run_again(bench, patch, target)
         reporter = reporter.of_build(target.check.command, target.log, after)
         if red := next((check for check in after if not check.passed), None):
             detail = f"{red.name} fails with the fix."
@@ -67,14 +67,6 @@ async def _judge(workshop: Workshop, patch: Patch, goal: BuildGoal, reporter: Re
     return reporter.concluded(suite, unneeded, f"The command is {target.check.name}.", signs)
 
 
-async def _again(bench: Workbench, patch: Patch, target: Failing) -> list[Check]:
-    """What must pass: the whole build, or else the one test or lint command that failed."""
-    if target.is_build:
-        return await bench.build(patch)
-    checks = await (bench.lint(patch) if target.check.is_lint else bench.tests(patch))
-    return [check for check in checks if check.command == target.check.command]
-
-
 async def _other_builds(
     baselines: Sequence[Baseline], home: Standing, patch: Patch
 ) -> tuple[list[Check], list[Check]]:
@@ -88,7 +80,7 @@ async def _other_builds(
 
 async def _unneeded(bench: Workbench, patch: Patch, target: Failing) -> list[Suspicion]:
     trials = reversals(patch, split(patch, bench.tree).source)
-    results = await together(*(_again(bench, trial.patch, target) for trial in trials))
+    results = await together(*(run_again(bench, trial.patch, target) for trial in trials))
     return [
         Suspicion(SuspicionCode.UNNEEDED_HUNK, trial.path, trial.line)
         for trial, checks in zip(trials, results, strict=True)

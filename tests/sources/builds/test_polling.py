@@ -3,11 +3,13 @@
 import pytest
 from sqlalchemy import update
 
+from darner.projects.repositories import connect_repository
 from darner.runs.starting import consider_issues
 from darner.sources.builds.polling import POLL_SECONDS, poll_builds
 from darner.store.tables.pull_requests import pull_requests
 from tests.kit import tally, till
 from tests.kit.delivering import Shop, on_github
+from tests.kit.linked import url_of
 from tests.kit.working import role_of, work
 
 on_gitea = pytest.mark.parametrize("new_scene", ["gitea"], indirect=True)
@@ -64,7 +66,7 @@ def assert_proven_pull_request(shop):
     assert (run["status"], proof["status"], proof["proven"]) == ("pr_open", "fails_before", True)
     assert shop.scene.files(pull.head) == tally.BROKEN | tally.FIXED
     assert tally.ERROR in pull.body
-    assert not pull.draft
+    assert "The build fails before the fix, and passes after it." in pull.body
 
 
 @on_gitea
@@ -82,7 +84,7 @@ def test_a_failed_deploy_becomes_one_proven_pull_request(shop, model):
     shop.fail_deploy()
     assert shop.counts() == (["open"], 1)
     assert_proven_pull_request(shop)
-    shop.scene.merge(1)
+    shop.scene.push("main", tally.FIXED)
     shop.deploy()
     assert shop.counts() == (["resolved"], 1)
 
@@ -100,7 +102,7 @@ def test_failed_ci_with_no_log_becomes_one_proven_pull_request(shop, model):
     shop.ci("failure")
     assert shop.counts() == (["open"], 1)
     assert_proven_pull_request(shop)
-    shop.scene.merge(1)
+    shop.scene.push("main", tally.FIXED)
     shop.ci("success")
     shop.ci("success", "build on Windows")
     assert shop.counts() == (["resolved"], 1)
@@ -114,6 +116,14 @@ def test_a_deploy_that_fails_after_its_ci_joins_that_issue(shop):
     shop.fail_deploy()
     assert shop.counts() == (["open"], 1)
     assert [one["source"] for one in shop.listed("builds")] == ["deploy", "deploy", "ci"]
+
+
+def test_a_production_branch_may_have_a_slash_in_its_name(shop):
+    commit = shop.scene.push("release/1", tally.RENAME)
+    connect_repository(shop.instance, shop.project.id, url_of(shop.scene), branch="release/1")
+    shop.scene.set_status(commit, "build", "failure")
+    shop.look()
+    assert [one["commit"] for one in shop.listed("builds")] == [commit]
 
 
 @on_github

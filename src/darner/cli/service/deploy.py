@@ -104,3 +104,26 @@ def list_deployments(
         lists.hint_next_page(context, page)
     else:
         print("No deployments found.")
+
+
+@deploy.command()
+def failures(
+    context: typer.Context,
+    limit: lists.Limit = 25,
+    cursor: lists.Cursor = None,
+    project: options.Project = None,
+    json: options.Json = False,
+) -> None:
+    """List failed builds, from deploys and from CI, newest first."""
+    from darner.cli.service.client import Client
+    from darner.cli.service.deploy_lines import print_failures
+
+    client = Client(project)
+    page = client.get("/builds", project_id=client.project_id, limit=limit, cursor=cursor)
+    if json:
+        print_json(page)
+    elif page["data"]:
+        print_failures(page["data"])
+        lists.hint_next_page(context, page)
+    else:
+        print("No failed builds found.")

@@ -46,3 +46,20 @@ def print_deployments(deployments: list[Json]) -> None:
         for one in deployments
     ]
     print_table((*headings, "Started (UTC)"), rows, cut="Release")
+
+
+def print_failures(failures: list[Json]) -> None:
+    rows = [
+        (
+            one["issue_id"][:SHORT_ID],
+            one["issue_status"],
+            one["source"],
+            (one["commit"] or "-")[:SHORT_ID],
+            (one["run_id"] or "-")[:SHORT_ID],
+            one["issue_title"],
+            minute(one["failed_at"]),
+        )
+        for one in failures
+    ]
+    headings = ("Issue", "Status", "Source", "Commit", "Run", "Title", "Failed (UTC)")
+    print_table(headings, rows, cut="Title")

@@ -97,7 +97,11 @@ def _without_error(
 
 def describe_task(task: Task, limit: int = 200_000) -> str:
     """Of a task with no `error`. `limit` bounds its `text`."""
-    return prompt("problem", task=task, text=excerpt(task.text, limit))
+    text = excerpt(task.text, limit)
+    if task.kind == "report":
+        # Others in the thread must not be able to pass for the reporter.
+        text = re.sub(r"(?i)<(?=/?\s?(?:reporter_wrote|rest_of_thread))", "&lt;", text)
+    return prompt("problem", task=task, text=text)
 
 
 def places_of(task: Task, seen: BuildError | None = None) -> list[tuple[str, int]]:

@@ -1,15 +1,16 @@
-"""Reports and reads deployments."""
+"""Reports and reads deployments, and lists failed builds."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 
 from darner.issues import deployment_views
+from darner.issues.build_views import FailedBuildView, list_failed_builds
 from darner.issues.deployment_views import DeploymentQuery, DeploymentView, deployment_view
 from darner.issues.reports import Report, record_report
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Uuid
-from darner.projects.lists import Listed
+from darner.projects.lists import Listed, ListQuery
 from darner.records.deployment import MAX_LOG_CHARACTERS
 from darner.server.api.context import TheCaller, TheInstance
 
@@ -40,3 +41,13 @@ def list_deployments(
 @router.get("/deployments/{deployment_id}")
 def get_deployment(instance: TheInstance, caller: TheCaller, deployment_id: Uuid) -> DeploymentView:
     return deployment_view(instance, caller, deployment_id)
+
+
+@router.get("/builds")
+def list_builds(
+    instance: TheInstance, caller: TheCaller, query: Annotated[ListQuery, Query()]
+) -> Listed[FailedBuildView]:
+    """Failed deploys that came with a log, and failed CI on the production branch, latest first."""
+    with instance.database.read() as connection:
+        authorise(connection, caller, query.project_id, Right.READ)
+    return list_failed_builds(instance, caller, query)

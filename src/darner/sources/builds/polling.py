@@ -70,15 +70,18 @@ def _take_turn(instance: Instance, project_id: str) -> bool:
 
 
 def _poll(instance: Instance, project_id: str) -> None:
-    """git gives the head, and GitHub does not count results that have not changed."""
+    """While the results stay the same, it costs nothing of GitHub's rate limit."""
     with instance.database.read() as connection:
         link = link_of(connection, project_id)
         row = connection.execute(select(ci_polls).filter_by(project_id=project_id)).one()
     if not (link and (forge := forge_of(instance, link))):
         return
+    known = from_document(row.known, CiRecord) if row.identity == link.identity else CiRecord()
+    if not (latest := forge.checks(link.production_branch)).found or digest(latest) == known.seen:
+        return
+    # Results do not name their commit, so they are read again for the head that git gives.
     if (head := fetch_repository(instance, link).tip(link.production_branch)) is None:
         return
-    known = from_document(row.known, CiRecord) if row.identity == link.identity else CiRecord()
     checks, failed = forge.checks(head), dict[str, Streak]()
     for since, failures in new_failures(known, checks, head).items():
         if theirs := [check for check in failures if check.reporter != forge.own_login()]:
@@ -86,12 +89,14 @@ def _poll(instance: Instance, project_id: str) -> None:
             issue_id = record_failure(instance, _failure(instance, link, theirs, since, head, good))
             failed |= {check.name: Streak(since, head, issue_id) for check in theirs}
     now_known, mended = with_results(known, checks, head, failed)
-    if now_known != known:
-        with instance.database.write() as connection:
-            saved = {"identity": link.identity, "known": to_document(now_known)}
-            connection.execute(update(ci_polls).filter_by(project_id=project_id).values(saved))
-            for issue_id in mended:
-                resolve_if_open(connection, issue_id, instance.now())
+    saved = {
+        "identity": link.identity,
+        "known": to_document(replace(now_known, seen=digest(checks))),
+    }
+    with instance.database.write() as connection:
+        connection.execute(update(ci_polls).filter_by(project_id=project_id).values(saved))
+        for issue_id in mended:
+            resolve_if_open(connection, issue_id, instance.now())
 
 
 def _failure(

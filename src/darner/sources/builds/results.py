@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from darner.records.checks import Check, Checks, CheckState
 
 _MAX_CHECKS = 200
-# Gitea and GitHub put the workflow's name first, which is often "Build and deploy".
-_JOB = re.compile(r"[^/]*$")
 _BUILDS = re.compile(r"build|compil|test|lint|type|tsc", re.IGNORECASE)
 _OTHER_WORK = re.compile(
     r"deploy|release|publish|rollout|promote|notif|upload|coverage|codecov|coveralls|dependabot"
@@ -32,16 +30,20 @@ class Streak:
 
 @dataclass(frozen=True)
 class CiRecord:
-    """By a check's name: the commit where it last passed, and how long it has failed."""
+    """By a check's name: the commit where it last passed, and how long it has failed.
+
+    `seen` is a digest of the results that were last read.
+    """
 
     passed: dict[str, str] = field(default_factory=dict)
     failing: dict[str, Streak] = field(default_factory=dict)
+    seen: str = ""
 
 
 def blames_code(check: Check) -> bool:
     """False for a job that does other work, and for one that its runner cut short."""
-    job = _JOB.search(check.name[-200:])
-    name = job[0] if job else ""
+    # A workflow's name comes before its job's, and is often "Build and deploy".
+    name = check.name.rpartition(" / ")[2]
     if _OTHER_WORK.search(name) and not _BUILDS.search(name):
         return False
     return not _CUT_SHORT.search(check.summary[:300])
