@@ -37,6 +37,7 @@ from darner.cli.service.project import project
 from darner.cli.service.repository import git
 from darner.cli.service.review import review
 from darner.cli.service.run_starts import runs
+from darner.cli.service.runner import runner
 from darner.cli.service.runs import list_runs
 from darner.cli.service.sarif import sarif
 from darner.cli.service.scans import scans
@@ -121,6 +122,7 @@ app.add_typer(slack, name="slack")
 app.add_typer(aikido, name="aikido")
 app.add_typer(sarif, name="sarif")
 app.add_typer(model, name="model")
+app.command()(runner)
 
 
 def main() -> None:
