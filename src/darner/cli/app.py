@@ -38,6 +38,7 @@ from darner.cli.service.repository import git
 from darner.cli.service.review import review
 from darner.cli.service.run_starts import runs
 from darner.cli.service.runner import runner
+from darner.cli.service.runners import runners
 from darner.cli.service.runs import list_runs
 from darner.cli.service.sarif import sarif
 from darner.cli.service.scans import scans
@@ -123,6 +124,7 @@ app.add_typer(aikido, name="aikido")
 app.add_typer(sarif, name="sarif")
 app.add_typer(model, name="model")
 app.command()(runner)
+app.add_typer(runners, name="runners")
 
 
 def main() -> None:
