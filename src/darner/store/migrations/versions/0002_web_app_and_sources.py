@@ -74,6 +74,36 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("workers_pk")),
     )
     op.create_table(
+        "aikido_connections",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("server", sa.Text(), nullable=False),
+        sa.Column("repository_id", sa.BigInteger(), nullable=False),
+        sa.Column("repository_name", sa.Text(), nullable=False),
+        sa.Column("link_url", sa.Text(), nullable=False),
+        sa.Column("has_webhook", sa.Boolean(), nullable=False),
+        sa.Column("bound_at", sa.Double(), nullable=False),
+        sa.Column("heard", sa.Text(), nullable=False),
+        sa.Column("poll_at", sa.Double(), nullable=False),
+        sa.Column("not_before", sa.Double(), nullable=False),
+        sa.Column("polled_at", sa.Double(), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("last_error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("aikido_connections_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("aikido_connections_pk")),
+    )
+    op.create_index(
+        op.f("aikido_connections_poll_at_ix"), "aikido_connections", ["poll_at"], unique=False
+    )
+    op.create_index(
+        op.f("aikido_connections_project_id_ix"), "aikido_connections", ["project_id"], unique=True
+    )
+    op.create_table(
         "ci_polls",
         sa.Column("project_id", sa.String(length=36), nullable=False),
         sa.Column("identity", sa.Text(), nullable=True),
@@ -217,6 +247,26 @@ def upgrade() -> None:
         op.f("reviews_repository_number_ix"), "reviews", ["repository", "number"], unique=False
     )
     op.create_table(
+        "sarif_uploads",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("uploaded_at", sa.Double(), nullable=False),
+        sa.Column("report", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("sarif_uploads_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("sarif_uploads_pk")),
+    )
+    op.create_index(
+        op.f("sarif_uploads_project_id_uploaded_at_ix"),
+        "sarif_uploads",
+        ["project_id", "uploaded_at"],
+        unique=False,
+    )
+    op.create_table(
         "scans",
         sa.Column("id", sa.String(length=36), nullable=False),
         sa.Column("project_id", sa.String(length=36), nullable=False),
@@ -341,6 +391,26 @@ def upgrade() -> None:
     op.create_index(
         op.f("review_findings_review_id_ix"), "review_findings", ["review_id"], unique=False
     )
+    op.create_table(
+        "aikido_issues",
+        sa.Column("connection_id", sa.String(length=36), nullable=False),
+        sa.Column("aikido_id", sa.BigInteger(), nullable=False),
+        sa.Column("fate", sa.Text(), nullable=False),
+        sa.Column("issue_id", sa.String(length=36), nullable=True),
+        sa.Column("is_open", sa.Boolean(), nullable=False),
+        sa.Column("silenced", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["connection_id"],
+            ["aikido_connections.id"],
+            name=op.f("aikido_issues_connection_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["issue_id"], ["issues.id"], name=op.f("aikido_issues_issue_id_fk"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("connection_id", "aikido_id", name=op.f("aikido_issues_pk")),
+    )
+    op.create_index(op.f("aikido_issues_issue_id_ix"), "aikido_issues", ["issue_id"], unique=False)
     op.create_table(
         "build_failures",
         sa.Column("id", sa.String(length=36), nullable=False),
