@@ -1,15 +1,19 @@
 """The pipeline on a failed build. The compiler is a small script, which starts faster than tsc."""
 
+import asyncio
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from darner.proof.moved import AlreadyFixed, prove_on_head
 from darner.records.build import BuildError, FailedBuild
 from darner.records.resource import Resource
 from darner.records.task import Place, Task
 from darner.records.tree import MemoryTree
 from tests.kit import till
 from tests.kit.scripted import ScriptedModel, run_with
+from tests.kit.workshops import workshop_for
 
 COMPILER = """\
 import sys
@@ -139,3 +143,18 @@ def test_a_manifest_that_broke_set_up_is_mended_and_never_installed(tmp_path):
     files = {"requirements.txt": "abacus==99.0\n"}
     result = run_with(model, tmp_path, files=files, resource=resource, task=task)
     assert (bool(result.fix), result.verdict.proof.reason) == (True, "dependencies_changed")
+
+
+@pytest.mark.parametrize(
+    ("change", "holds"),
+    [({"till/cart.py": "# Moved\n" + BROKEN}, True), ({"compile.py": ""}, False)],
+)
+def test_the_build_is_run_again_where_the_branch_has_moved(tmp_path, change, holds):
+    files = till.FILES | {"compile.py": COMPILER, "till/cart.py": BROKEN}
+    result = run(ScriptedModel(submit()), tmp_path)
+    head = MemoryTree(files | change)
+    workshop = workshop_for(MemoryTree(files), RESOURCE, tmp_path)
+    repository = SimpleNamespace(tree=lambda _: head)
+    fix = result.fix.patch, result.verdict, str
+    moved = asyncio.run(prove_on_head(repository, workshop, "head", *fix))
+    assert moved.verdict.proof.proven if holds else isinstance(moved, AlreadyFixed)

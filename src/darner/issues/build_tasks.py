@@ -1,5 +1,6 @@
 """The task and the commit of a run on a failed build."""
 
+from copy import copy
 from typing import Any
 
 from sqlalchemy import Row, select
@@ -54,7 +55,8 @@ def build_task(
     error = error and placed(error, repository.tree(head), root or link.root_directory)
     good = next((one.last_good for one in (failure, *of_commit) if one.last_good), None)
     build = FailedBuild(failure.log, error, source.sha, good)
-    redactor = redactor_for(instance, failure.project_id)
+    # A copy, since it learns from the code that it reads.
+    redactor = copy(redactor_for(instance, failure.project_id))
     return describe_build(failure.name, build, repository, redactor), source
 
 

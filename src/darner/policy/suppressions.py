@@ -49,13 +49,13 @@ _CHECK_OPTION = re.compile(
 )
 _LENIENT_OPTION = re.compile(r"skip|suppress|allowU|noCheck|noResolve|ignoreDeprecations")
 _STRING_OR_NOISE = re.compile(
-    r'("(?:\\.|[^"\\])*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S
+    r'("(?>(?:\\.|[^"\\])*)"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S
 )
 
 # `"name": "^1.2"`, `name==1.2`, `name = "1.2"` and `name v1.2`.
 _REQUIREMENT = re.compile(
     r"(?<![\w@./-])(?P<name>[@A-Za-z][\w@./-]*+)(?:\[[\w, -]*+\])?[\"']?"
-    r"(?P<how>[ :=\"'<>~^!v]{1,8}+)(?P<version>\d{1,9}(?:\.\d{1,9})*+)(?P<rest>[^\"'#;]{0,40})"
+    r"(?P<how>[ :=\"'<>~^!v]{1,8}+)(?P<version>\d{1,9}(?:\.\d{1,9}){0,5})(?P<rest>[^\"'#;]{0,40})"
 )
 _FORCES_VERSION = re.compile(r'"(?:overrides|resolutions)"|^replace\b|override-dependencies')
 

@@ -109,13 +109,16 @@ def test_failed_ci_with_no_log_becomes_one_proven_pull_request(shop, model):
 
 
 @on_github
-def test_a_deploy_that_fails_after_its_ci_joins_that_issue(shop):
+def test_a_deploy_that_fails_after_its_ci_joins_that_issue(any_instance, new_scene, model):
+    shop = Builds(any_instance, new_scene(tally.GOOD))
     shop.ci("failure")
     shop.fail_deploy()
     shop.scene.push("main", {"README.md": "Still broken.\n"})
     shop.fail_deploy()
     assert shop.counts() == (["open"], 1)
     assert [one["source"] for one in shop.listed("builds")] == ["deploy", "deploy", "ci"]
+    shop.deploy()
+    assert shop.counts() == (["resolved"], 1)
 
 
 def test_a_production_branch_may_have_a_slash_in_its_name(shop):
