@@ -1,0 +1,1 @@
+"""Takes reports from Slack, and tells each thread what came of its report."""
