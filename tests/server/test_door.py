@@ -16,7 +16,7 @@ from tests.kit.instances import (
 )
 
 # These take a code or a signature in place of a token.
-OPEN = re.compile(r"/healthz|/v1/sign-in|.*/webhooks?(/.*)?")
+OPEN = re.compile(r"/healthz|/readyz|/v1/sign-in|.*/webhooks?(/.*)?")
 TEXTS = (
     "shop",
     "0" * 32,

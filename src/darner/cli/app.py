@@ -20,7 +20,7 @@ from darner.cli.service.aikido import aikido
 from darner.cli.service.approvals import approvals, approve, ci, open_fix, publish, reject
 from darner.cli.service.audit import audit
 from darner.cli.service.backlog import backlog
-from darner.cli.service.backup import backup
+from darner.cli.service.backup import backup, move, restore, rotate_key
 from darner.cli.service.controls import budget, pause, resume
 from darner.cli.service.deploy import deploy
 from darner.cli.service.findings import findings
@@ -90,6 +90,9 @@ app.command()(freeze)
 app.command()(unfreeze)
 app.add_typer(budget, name="budget")
 app.command()(backup)
+app.command()(restore)
+app.command()(rotate_key)
+app.command()(move)
 app.command()(login)
 app.command()(logout)
 app.command()(whoami)

@@ -15,7 +15,7 @@ _SECTIONS = {
     "Send to it": "deploy logs sourcemaps sarif",
     "Follow its work": "status issues backlog list show runs scans findings stats resources",
     "Decide on fixes": "approvals approve reject open ci freeze unfreeze",
-    "Operate it": "pause runner runners resume budget backup audit",
+    "Operate it": "pause runner runners resume budget backup restore rotate-key move audit",
     "Access": "login logout whoami member token",
 }
 

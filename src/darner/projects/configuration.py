@@ -18,6 +18,12 @@ class Configuration(BaseSettings):
     cache: Path
     database_url: SecretStr | None = None
     secret_key: SecretStr | None = None
+    # Only `darner rotate-key` reads it.
+    new_secret_key: SecretStr | None = None
+    # Opens /metrics, and nothing else.
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    # For how long after SIGTERM the server goes on, while /readyz turns a load balancer away.
+    drain_seconds: float = Field(default=0, ge=0, le=600)
     # Where SDKs and people reach the server. By default, the address that it listens on.
     public_url: str = Field(default="", pattern=r"^(https?://[^\s/@?#]+(/[^\s?#]*)?)?$")
     sandbox: Literal["auto", "bubblewrap", "docker", "podman"] = "auto"

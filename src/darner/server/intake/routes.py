@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
@@ -14,7 +15,7 @@ from darner.issues.event_ids import event_id
 from darner.issues.recorder import Dropped, Outcome, Recorder, Sent
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
-from darner.records.refusals import Forbidden, Limited, TooLarge
+from darner.records.refusals import Forbidden, Limited, TooLarge, Unavailable
 from darner.records.statuses import Channel
 from darner.server.bodies import read_body
 from darner.server.intake import otlp, sentry
@@ -68,6 +69,8 @@ class Intake:
 
     def __init__(self, app: ASGIApp, instance: Instance) -> None:
         self._app = app
+        # What became of the events that reached this process, for its metrics.
+        self.outcomes: Counter[str] = Counter()
         self._keys, self._room, self._span_ids = Keys(instance), Room(), SpanIds()
         self._precedence = Precedence()
         # Scrubbing a large request can take seconds, which the ordinary ones do not wait for.
@@ -132,8 +135,16 @@ class Intake:
         body = otlp.answer(signal, form, refused, refusal.cause if refusal else "")
         return _Answer(200, [(b"content-type", form)], body)
 
-    def _record(self, request: _Request, batch: list[Sent]) -> Awaitable[list[Outcome]]:
-        return (self._large_writer if request.claim.is_large else self._writer).record(batch)
+    async def _record(self, request: _Request, batch: list[Sent]) -> list[Outcome]:
+        writer = self._large_writer if request.claim.is_large else self._writer
+        try:
+            outcomes = await writer.record(batch)
+        except Unavailable:
+            self.outcomes["unsaved"] += len(batch)
+            raise
+        for one in outcomes:
+            self.outcomes[one.name.lower() if isinstance(one, Dropped) else "taken"] += 1
+        return outcomes
 
     async def _key(self, named: set[str]) -> Key:
         if not named:
