@@ -27,6 +27,7 @@ from darner.sources.quality.gathering import gather_deploys
 from darner.sources.quality.running import run_scans
 from darner.sources.review.working import work_reviews
 from darner.sources.sentry.polling import poll_sentry
+from darner.sources.slack.answering import answer_slack
 
 Job = Callable[[Instance], object]
 
@@ -47,6 +48,7 @@ JOBS: dict[Job, float] = {
     enforce_limits: 300,
     verify_deployments: 10,
     check_releases: 30,
+    answer_slack: 1,
     work_reviews: 0.5,
     run_scans: 3,
     gather_deploys: 3,
