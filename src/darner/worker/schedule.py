@@ -28,6 +28,7 @@ from darner.sources.quality.running import run_scans
 from darner.sources.review.working import work_reviews
 from darner.sources.sentry.polling import poll_sentry
 from darner.sources.slack.answering import answer_slack
+from darner.sources.slack.sockets import hold_slack_sockets
 
 Job = Callable[[Instance], object]
 
@@ -48,6 +49,7 @@ JOBS: dict[Job, float] = {
     enforce_limits: 300,
     verify_deployments: 10,
     check_releases: 30,
+    hold_slack_sockets: 2,
     answer_slack: 1,
     work_reviews: 0.5,
     run_scans: 3,
