@@ -7,7 +7,7 @@ from tests.kit.github.state import app_id
 
 @route("GET", REPO + "/commits/{ref}/check-runs", "checks=read")
 def list_check_runs(call):
-    runs = [run for run in call.repo.check_runs if run.commit == call.arguments["ref"]]
+    runs = [run for run in call.repo.check_runs if run.commit == _commit(call)]
     if call.query.get("filter", "latest") == "latest":
         runs = [*{(run.app, run.suite, run.name): run for run in runs}.values()]
     return call.page(runs[::-1], lambda run: _check_run(call, run), under="check_runs")
@@ -15,8 +15,14 @@ def list_check_runs(call):
 
 @route("GET", REPO + "/commits/{ref}/statuses", "statuses=read")
 def list_statuses(call):
-    statuses = [each for each in call.repo.statuses if each.commit == call.arguments["ref"]]
+    statuses = [each for each in call.repo.statuses if each.commit == _commit(call)]
     return call.page(statuses[::-1], _status)
+
+
+def _commit(call):
+    """A ref is a hash or the name of a branch."""
+    ref = call.arguments["ref"]
+    return call.repo.branches.get(ref, ref)
 
 
 def _check_run(call, run):
