@@ -26,21 +26,21 @@ def test_a_head_has_one_review_however_often_it_is_asked_for(desk):
 
     moved = desk.scene.push("quantity", {"NOTES.md": "Soon.\n"})
     desk.hear()
-    assert desk.latest()["offer"]["finding_ids"]
+    seen = desk.latest()
+    assert (seen["head_sha"], seen["pull_request"]["head_sha"]) == (desk.head, moved)
     assert desk.reviewed()["head_sha"] == moved
     assert [review.commit for review in desk.posted()] == [desk.head, moved]
 
 
 @on_github
-def test_a_comment_that_comes_twice_does_not_review_a_later_head(new_desk, any_instance):
-    desk = new_desk(on=any_instance)
-    with any_instance.database.read() as connection:
+def test_a_comment_that_comes_twice_does_not_review_a_later_head(desk, instance):
+    with instance.database.read() as connection:
         link = link_of(connection, desk.project.id)
     at = desk.scene.tick()
     comment = Commented("c1", desk.number, Person("owner"), at, "@darner review", on_pull=True)
     for files in ({"a.md": "a"}, {"b.md": "b"}):
-        handle_all(any_instance, forge_of(any_instance, link), link, [comment, comment])
-        work_reviews(any_instance)
+        handle_all(instance, forge_of(instance, link), link, [comment, comment])
+        work_reviews(instance)
         desk.scene.push("quantity", files)
     assert [review["status"] for review in desk.listed("reviews")] == ["published"]
     assert [review.commit for review in desk.posted()] == [desk.head]

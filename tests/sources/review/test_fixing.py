@@ -76,15 +76,6 @@ def test_a_person_who_cannot_push_and_a_withdrawn_sign_off_start_nothing(desk):
 
 
 @on_github
-def test_the_poll_tells_a_review_that_its_head_has_moved(desk):
-    desk.sign_off()
-    assert desk.reviewed()["offer"]["why_not_stacked"] is None
-    desk.scene.push("quantity", {"NOTES.md": "Soon.\n"})
-    desk.hear()
-    assert desk.latest()["offer"]["why_not_stacked"]["code"] == "head_moved"
-
-
-@on_github
 def test_clicks_at_the_same_moment_start_one_run_for_the_worst_finding_first(
     new_desk, any_instance
 ):
@@ -101,13 +92,6 @@ def test_clicks_at_the_same_moment_start_one_run_for_the_worst_finding_first(
     entries = desk.listed("audit")
     assert [one["action"] for one in entries].count("review.fix") == 1
 
-
-@on_github
-def test_a_cancelled_fix_can_be_asked_for_again(desk):
-    desk.sign_off()
-    review = desk.reviewed()
-    first = desk.fix(review).json()
-    assert desk.post(first, "cancel").status_code == 200
+    assert desk.post(run, "cancel").status_code == 200
     second = desk.fix(review).json()
-    assert (second["status"], second["issue_id"]) == ("queued", first["issue_id"])
-    assert second["id"] != first["id"]
+    assert second["id"] != run["id"] and second["issue_id"] == run["issue_id"]

@@ -14,8 +14,8 @@ BUG = Finding("wrong-result", "Off by one", "The last is lost.", "a.py", 2, seve
 LEAK = replace(BUG, title="A query takes input", security_impact=True)
 
 
-def posted(*findings, private=True, truncated=False):
-    facts = {"number": 7, "private": private, "truncated": truncated}
+def posted(*findings, private=True, truncated=False, files_read=1):
+    facts = {"number": 7, "private": private, "truncated": truncated, "files_read": files_read}
     return posting_of(findings, lambda _: {1, 2, 3}, redactor(), **facts)
 
 
@@ -39,6 +39,8 @@ def test_a_public_review_reads_the_same_with_a_security_finding_as_without():
 def test_a_partial_review_says_so():
     assert "was not read" in posted(truncated=True).text
     assert "was not read" not in posted().text
+    assert "nothing was read" in posted(files_read=0).text
+    assert "A model read" not in posted(files_read=0).text
 
 
 def test_a_finding_that_holds_a_secret_is_left_out_alone():

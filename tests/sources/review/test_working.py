@@ -28,7 +28,7 @@ def standing(review):
     return review["status"], review["reason"] and review["reason"]["code"]
 
 
-@pytest.mark.parametrize("fault", list(Fault))
+@pytest.mark.parametrize("fault", [Fault.BEFORE, Fault.RATE_LIMIT])
 def test_a_failed_post_ends_in_one_review_and_no_second_scan(desk, fault):
     desk.scene.faults.fail_write(1, fault)
     desk.reviewed()

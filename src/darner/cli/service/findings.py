@@ -26,9 +26,7 @@ _RISK = (
 @findings.command("list")
 def list_findings(
     context: typer.Context,
-    number: Annotated[
-        str | None, typer.Argument(metavar="[NUMBER]", help="A pull request.")
-    ] = None,
+    number: Annotated[str | None, typer.Argument(metavar="NUMBER", help="A pull request.")] = None,
     limit: lists.Limit = 25,
     cursor: lists.Cursor = None,
     project: options.Project = None,
@@ -58,7 +56,7 @@ def fix(
     number: Annotated[str, typer.Argument(metavar="NUMBER", help="A pull request.")],
     ids: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FINDING]...", help="By default, the 20 most severe."),
+        typer.Argument(metavar="FINDING", help="By default, the 20 most severe."),
     ] = None,
     commit: Annotated[
         bool, typer.Option("--commit", help="Commit to its branch, with no stacked pull request.")

@@ -23,7 +23,7 @@ _STEPS = {
 def review(
     *,
     number: Annotated[
-        str | None, typer.Argument(metavar="[NUMBER]", help="A pull request of the project.")
+        str | None, typer.Argument(metavar="NUMBER", help="A pull request of the project.")
     ] = None,
     wait: Annotated[bool, typer.Option(help="Wait for the findings.")] = True,
     project: options.Project = None,

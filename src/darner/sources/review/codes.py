@@ -11,7 +11,7 @@ class ReviewCode(Code):
     COMMAND_OFF = (
         "review_command_off",
         "`@darner review` is turned off for this project.",
-        "Use `darner review NUMBER`, or have the owner set reviews.allow_command.",
+        "Use `darner review NUMBER`, or have the owner turn the command on in the settings.",
     )
     DARNER_DISABLED = (
         "darner_disabled",
@@ -46,7 +46,7 @@ class ReviewCode(Code):
     DAILY_LIMIT = (
         "review_limit",
         "The repository has had all the reviews that it may have in 24 hours.",
-        "Ask again later, or have the owner raise reviews.daily_per_repository.",
+        "Ask again later, or have the owner raise the limit in the settings.",
     )
     NO_MODEL = (
         "no_model",
@@ -94,7 +94,7 @@ class FixCode(Code):
     FIXES_OFF = (
         "review_fixes_off",
         "Review fixes are turned off for this project.",
-        "The project's owner sets review_fixes.enabled.",
+        "Its owner turns them on in Settings, or with `darner settings set --review-fixes true`.",
     )
     NOT_PUBLISHED = (
         "review_not_published",
@@ -109,7 +109,7 @@ class FixCode(Code):
     COMMIT_OFF = (
         "commit_not_allowed",
         "This project allows no commits to a pull request's branch.",
-        "Choose a stacked pull request, or have the owner set review_fixes.allow_commit.",
+        "Choose a stacked pull request, or have the owner allow commits in the settings.",
     )
     RESERVED_BRANCH = (
         "branch_reserved",

@@ -28,6 +28,7 @@ def posting_of(
     *,
     number: int,
     private: bool,
+    files_read: int,
     truncated: bool,
 ) -> Posting:
     """`lines_of` gives the lines of a file that take a comment.
@@ -45,7 +46,8 @@ def posting_of(
         for one, text in said.items()
         if one.line and one.line in lines_of(one.path)
     }
-    facts = {"number": number, "private": private, "truncated": truncated, "placed": comments}
+    facts = {"number": number, "private": private, "placed": comments}
+    facts |= {"files_read": files_read, "truncated": truncated}
     if text := filled("scan", findings=[*said], kept=len(allowed) - len(said), **facts):
         return Posting(text, tuple(comments.values()), tuple(said))
     text = filled("scan", findings=[], kept=len(allowed), **facts)

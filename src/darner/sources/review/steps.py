@@ -81,6 +81,7 @@ def publish(turn: Turn) -> None:
         redactor_for(instance, link.project_id),
         number=review.number,
         private=private,
+        files_read=review.files_read,
         truncated=review.truncated,
     )
     forge.ensure_review(review.number, review.head_sha, posting.text, posting.comments, _TOPIC)
