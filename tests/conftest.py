@@ -31,6 +31,8 @@ def _no_personal_settings(tmp_path_factory):
                     "GITHUB_",
                     "GH_",
                     "GITEA_",
+                    "AIKIDO_",
+                    "SLACK_",
                 )
             ):
                 patch.delenv(name)

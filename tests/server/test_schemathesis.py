@@ -184,7 +184,16 @@ def test_no_request_gives_a_server_error(database, postgres, tmp_path, cache, st
         schema.config.update(base_url=address)
         schema.config.generation.update(with_security_parameters=False)
         # Every field that names a place, with the only place that the server may be sent to.
-        servers = ("sentry-connections", "forges", "forge-apps", "forge-logins", "model", "notification-destinations")
+        servers = (
+            "sentry-connections",
+            "forges",
+            "forge-apps",
+            "forge-logins",
+            "model",
+            "notification-destinations",
+            "slack/workspaces",
+            "aikido-connection",
+        )
         pins = {f"/v1/{path}": {"url": elsewhere.url} for path in servers} | {
             "/v1/git-connection": {"url": str(tmp_path / "repository")},
             "/v1/fix-requests": {"issue": "#1"},
