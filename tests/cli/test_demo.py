@@ -60,5 +60,6 @@ def test_the_served_demo_signs_in_on_a_proven_run_and_leaves_nothing(tmp_path):
 
             assert eventually(finished, 300)["proof"]["status"] == "reproduced"
         finally:
-            demo.send_signal(signal.SIGINT)
+            # The demo turns this into Ctrl-C's signal.
+            demo.send_signal(signal.SIGHUP)
     assert (demo.returncode, [*scratch.iterdir()], own.exists()) == (0, [], False)

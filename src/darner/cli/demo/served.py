@@ -45,12 +45,12 @@ _START_SECONDS = 120
 
 def serve_demo(choice: ModelChoice, isolation: Isolation, *, as_json: bool) -> None:
     redactor, failures, made = own_redactor(), list[Exception](), list[Path]()
-    # A closed terminal cleans up as Ctrl-C does.
-    signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGINT))
     with tempfile.TemporaryDirectory(prefix="darner-demo-", ignore_cleanup_errors=True) as folder:
         _leave_own_service(Path(folder, "home"), isolation)
         shop = make_shop(Path(folder))
         events = crash_shop(Checkout(shop, Commands()), isolation, redactor)
+        # A closed terminal cleans up as Ctrl-C does.
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGINT))
 
         def stage(instance: Instance, link: SignInLink) -> None:
             try:
