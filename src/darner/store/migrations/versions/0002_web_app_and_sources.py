@@ -37,6 +37,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("milestone_readers_pk")),
     )
     op.create_table(
+        "runners",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("process_id", sa.String(length=36), nullable=True),
+        sa.Column("version", sa.Text(), nullable=True),
+        sa.Column("sandbox", sa.Text(), nullable=True),
+        sa.Column("slots", sa.Integer(), nullable=True),
+        sa.Column("runs_images", sa.Boolean(), nullable=False),
+        sa.Column("stopping", sa.Boolean(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=True),
+        sa.Column("alive_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("runners_pk")),
+        sa.UniqueConstraint("name", name=op.f("runners_name_uq")),
+        sa.UniqueConstraint("sha256", name=op.f("runners_sha256_uq")),
+    )
+    op.create_table(
         "slack_workspaces",
         sa.Column("id", sa.String(length=36), nullable=False),
         sa.Column("team_id", sa.Text(), nullable=False),
@@ -245,6 +263,26 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("reviews_repository_number_ix"), "reviews", ["repository", "number"], unique=False
+    )
+    op.create_table(
+        "runner_calls",
+        sa.Column("id", sa.String(length=36), nullable=False),
+        sa.Column("runner_id", sa.String(length=36), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("wanted_until", sa.Double(), nullable=False),
+        sa.Column("request", sa.LargeBinary(), nullable=True),
+        sa.Column("reply", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["runner_id"],
+            ["runners.id"],
+            name=op.f("runner_calls_runner_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("runner_calls_pk")),
+    )
+    op.create_index(op.f("runner_calls_runner_id_ix"), "runner_calls", ["runner_id"], unique=False)
+    op.create_index(
+        op.f("runner_calls_wanted_until_ix"), "runner_calls", ["wanted_until"], unique=False
     )
     op.create_table(
         "sarif_uploads",
