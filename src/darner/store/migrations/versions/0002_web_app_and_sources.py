@@ -31,6 +31,12 @@ def upgrade() -> None:
         op.f("audit_entries_project_id_id_ix"), "audit_entries", ["project_id", "id"], unique=False
     )
     op.create_table(
+        "failing_jobs",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("since", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("failing_jobs_pk")),
+    )
+    op.create_table(
         "milestone_readers",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("position", sa.BigInteger(), nullable=False),
