@@ -92,11 +92,11 @@ def begin_attempt(instance: Instance, run_id: str, number: int) -> Claim:
     return Claim(instance, run)
 
 
-def release(instance: Instance, run_id: str, number: int) -> None:
-    """Queue a run again if its attempt ended without a word, as in an outage of the database."""
+def release(instance: Instance, run_id: str, number: int, seconds: float) -> None:
+    """Queue a run again if its attempt ended without a word, or its worker died."""
     with instance.database.write() as connection:
         held = update(runs).where(_held(run_id, number))
-        queued = held.values(status=RunStatus.QUEUED, not_before=instance.now() + 5)
+        queued = held.values(status=RunStatus.QUEUED, not_before=instance.now() + seconds)
         if connection.execute(queued).rowcount:
             mark_run(connection, run_id, Mark.WAITING, instance.now())
 

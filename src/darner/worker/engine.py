@@ -1,4 +1,4 @@
-"""Runs each claimed run as a DBOS workflow, which comes back after a crash.
+"""Hands each claimed run to one of the workers, as a DBOS workflow.
 
 darner's tables are the record. The engine's own may be deleted whenever darner is stopped.
 """
@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID
+from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowStatus
 from sqlalchemy import URL
 
 from darner.projects.instance import Instance
@@ -15,11 +15,11 @@ from darner.runs.cancelling import withdraw_runs
 from darner.runs.claim import release
 from darner.runs.queue import claim_runs, claimed_runs
 from darner.worker.attempt import attempt
+from darner.worker.membership import all_workers
 
 ENGINE_FILE = "engine.db"
 _QUEUE = "runs"
-_UNDER_WAY = ("ENQUEUED", "PENDING")
-_FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+_RETRY_SECONDS = 5
 _STOP_SECONDS = 20
 
 
@@ -27,39 +27,68 @@ class Engine:
     def __init__(self, instance: Instance, stopping: threading.Event) -> None:
         @DBOS.workflow(name="attempt")
         def workflow(run_id: str, number: int) -> None:
-            attempt(instance, run_id, number, stopping)
+            self.working.add((run_id, number))
+            try:
+                attempt(instance, run_id, number, stopping)
+            finally:
+                self.working.discard((run_id, number))
 
         self._workflow = workflow
-        self.is_idle = False
+        self.working: set[tuple[str, int]] = set()
 
     def dispatch(self, instance: Instance) -> None:
-        """Give every claimed run a live workflow, whatever became of the last one."""
+        """Give every claimed run a live workflow, whatever became of the last one.
+
+        A dead worker's run is claimed anew, not resumed. Its old claim can then write nothing,
+        even if that worker was only asleep.
+        """
         withdraw_runs(instance)
         claim_runs(instance)
         with instance.database.read() as connection:
-            claims = claimed_runs(connection)
-        self.is_idle = not claims
-        for run_id, number, _ in claims:
-            name = f"{run_id}/{number}"
-            if (found := DBOS.get_workflow_status(name)) is None:
-                with SetWorkflowID(name):
-                    DBOS.enqueue_workflow(_QUEUE, self._workflow, run_id, number)
-            elif found.status not in _UNDER_WAY:
-                release(instance, run_id, number)
+            claims = {
+                f"{run}/{number}": (run, number) for run, number, _ in claimed_runs(connection)
+            }
+        if not claims:
+            return
+        found = _workflows(workflow_ids=list(claims))
+        for name in claims.keys() - {workflow.workflow_id for workflow in found}:
+            with SetWorkflowID(name):
+                DBOS.enqueue_workflow(_QUEUE, self._workflow, *claims[name])
+        for workflow in _over(instance, found):
+            # One that ended without a word may do so again at once.
+            pause = 0 if workflow.status == "PENDING" else _RETRY_SECONDS
+            release(instance, *claims[workflow.workflow_id], pause)
 
-    def forget_finished(self, _instance: Instance) -> None:
-        done = DBOS.list_workflows(status=_FINISHED, load_input=False, load_output=False)
-        DBOS.delete_workflows([workflow.workflow_id for workflow in done])
+    def forget_finished(self, instance: Instance) -> None:
+        DBOS.delete_workflows([workflow.workflow_id for workflow in _over(instance, _workflows())])
+
+
+def _workflows(workflow_ids: list[str] | None = None) -> list[WorkflowStatus]:
+    return DBOS.list_workflows(workflow_ids=workflow_ids, load_input=False, load_output=False)
+
+
+def _over(instance: Instance, workflows: list[WorkflowStatus]) -> list[WorkflowStatus]:
+    """Those that ended, or whose worker did. Workers are read last, so a new one is not missed."""
+    with instance.database.read() as connection:
+        alive = {worker.id for worker in all_workers(connection)}
+    return [
+        one
+        for one in workflows
+        if one.status != "ENQUEUED" and (one.status != "PENDING" or one.executor_id not in alive)
+    ]
 
 
 @contextmanager
-def running_engine(instance: Instance, stopping: threading.Event) -> Iterator[Engine]:
+def running_engine(
+    instance: Instance, worker_id: str, stopping: threading.Event
+) -> Iterator[Engine]:
     database, configuration = instance.database, instance.configuration
     own_file = URL.create("sqlite", database=str(configuration.home / ENGINE_FILE))
     url = own_file if database.is_sqlite else database.url.set(drivername="postgresql")
     DBOS(
         config={
             "name": "darner",
+            "executor_id": worker_id,
             "system_database_url": url.render_as_string(hide_password=False),
             # By default a hash of the source, which would strand every workflow at an upgrade.
             "application_version": "1",
@@ -82,5 +111,5 @@ def running_engine(instance: Instance, stopping: threading.Event) -> Iterator[En
     finally:
         stopping.set()
         # Given any time at all, DBOS sleeps a second before it looks for workflows.
-        patience = 0 if engine.is_idle else _STOP_SECONDS
+        patience = _STOP_SECONDS if engine.working else 0
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)

@@ -62,10 +62,19 @@ JOBS: dict[Job, float] = {
 _log = logging.getLogger(__name__)
 
 
-def repeat(job: Job, seconds: float, instance: Instance, stopping: threading.Event) -> None:
+def repeat(
+    job: Job,
+    seconds: float,
+    instance: Instance,
+    stopping: threading.Event,
+    is_mine: Callable[[], bool] = lambda: True,
+) -> None:
     """A failure that repeats is logged once."""
     last_failure = None
     while not stopping.is_set():
+        if not is_mine():
+            stopping.wait(1)
+            continue
         try:
             job(instance)
             last_failure = None

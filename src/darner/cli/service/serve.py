@@ -15,6 +15,7 @@ def serve(
     host: Annotated[
         str, typer.Option(envvar="DARNER_HOST", help="0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
+    worker: Annotated[bool, typer.Option(help="Also work runs off, in this process.")] = True,
     json: options.Json = False,
 ) -> None:
     """Take in errors, group them into issues, and fix those that recur.
@@ -23,4 +24,4 @@ def serve(
     """
     from darner.cli.service.serving import announce, run_service
 
-    run_service(host, port, partial(announce, as_json=json))
+    run_service(host, port, partial(announce, as_json=json), works=worker)

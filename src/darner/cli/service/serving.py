@@ -1,28 +1,25 @@
 """The service's life in one process: open, announce, serve, stop."""
 
-import fcntl
 import gc
 import json
-import logging
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import nullcontext
 from ipaddress import ip_address
 from pathlib import Path
 from threading import Thread
 
 from starlette.types import ASGIApp
 
-from darner.cli.folders import cache_folder, home_folder
 from darner.cli.output import warn
 from darner.cli.service.asking import notice
 from darner.cli.service.owner import owner_signed_in
-from darner.projects.configuration import Configuration, read_configuration
+from darner.cli.service.process import alone_in, begin_process, require_shared_database
+from darner.projects.configuration import Configuration
 from darner.projects.instance import Instance, open_instance
 from darner.projects.sign_in import SignInLink, found_instance
-from darner.records.problem import Problem
 from darner.redaction.redactor import Redactor
-from darner.server.allocator import return_freed_memory, share_one_heap
+from darner.server.allocator import return_freed_memory
 from darner.server.app import create_app
 from darner.server.listening import address_of, http_server, listen
 from darner.worker.running import running_worker
@@ -33,13 +30,14 @@ def run_service(
     port: int,
     begin: Callable[[Instance, str, SignInLink | None], None],
     app_of: Callable[[Instance], ASGIApp] = create_app,
+    *,
+    works: bool = True,
 ) -> None:
     """Before the first request, `begin` gets the address, and on a first start the owner's link."""
-    share_one_heap()
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    logging.getLogger("darner").setLevel(logging.INFO)
-    configuration = read_configuration(home_folder(), cache_folder())
-    with _alone_in(configuration.home), listen(host, port) as listener:
+    configuration = begin_process()
+    if not works:
+        require_shared_database(configuration, "`darner serve --no-worker`")
+    with alone_in(configuration.home), listen(host, port) as listener:
         address = address_of(listener)
         public = {"public_url": configuration.public_url or address}
         instance = open_instance(configuration.model_copy(update=public))
@@ -52,7 +50,7 @@ def run_service(
             if note := exposure_note(listener.getsockname()[0], configuration, address):
                 warn(note)
             begin(instance, address, link)
-            with running_worker(instance):
+            with running_worker(instance) if works else nullcontext():
                 Thread(target=_load_rules, args=(configuration.cache,), daemon=True).start()
                 gc.freeze()
                 server.run([listener])
@@ -62,21 +60,6 @@ def _load_rules(cache: Path) -> None:
     """Else the first event waits for them to compile, and its SDK gives up."""
     Redactor(cache=cache).load()
     return_freed_memory()
-
-
-@contextmanager
-def _alone_in(home: Path) -> Iterator[None]:
-    try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = (home / "serve.lock").open("w")
-    except OSError as error:
-        raise Problem(f"Cannot use {home}: {error.strerror}.", "Set DARNER_HOME.") from None
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Problem(f"darner already serves from {home}.", "Stop that one first.") from None
-        yield
 
 
 def announce(_: Instance, address: str, link: SignInLink | None, *, as_json: bool) -> None:

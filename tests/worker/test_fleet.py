@@ -1,0 +1,50 @@
+"""Real `darner worker` processes on PostgreSQL."""
+
+import signal
+import threading
+from contextlib import ExitStack
+
+import pytest
+
+from darner.worker.membership import all_workers
+from tests.kit.command import darner
+from tests.kit.fleet import Process, shared_by
+from tests.kit.service import eventually
+from tests.kit.working import fix_the_till, role_of, row_of, till_project, till_run
+
+
+@pytest.mark.parametrize("any_instance", ["postgresql"], indirect=True)
+def test_a_frozen_workers_run_goes_on_elsewhere_and_ends_once(any_instance, model, tmp_path):
+    instance, frozen = any_instance, threading.Event()
+    run_id = till_run(instance, till_project(instance, tmp_path / "repo"), not_before=0)
+    env = shared_by(instance) | {"DARNER_WORKER_TIMEOUT_SECONDS": "3"}
+
+    def answer(request):
+        assert role_of(request) == "fixer" or frozen.wait(120)
+        return fix_the_till(request)
+
+    def workers():
+        with instance.database.read() as connection:
+            return len(all_workers(connection))
+
+    model.answer = answer
+    with ExitStack() as stack:
+        first = stack.enter_context(Process(tmp_path / "first", ["worker"], env))
+        eventually(lambda: len(model.requests) == 3)
+        second = stack.enter_context(Process(tmp_path / "second", ["worker"], env))
+        first.process.send_signal(signal.SIGSTOP)
+        stack.callback(first.process.send_signal, signal.SIGCONT)
+        frozen.set()
+        ended = eventually(lambda: (run := row_of(instance, run_id)).finished_at and run)
+        first.process.send_signal(signal.SIGCONT)
+        eventually(lambda: workers() == 2)
+    assert (ended.status, ended.fix_summary is not None) == ("completed", True)
+    assert row_of(instance, run_id) == ended
+    assert [role_of(request) for request in model.requests].count("fixer") == 1
+    assert "has gone silent" in second.log
+    assert (first.process.returncode, second.process.returncode, workers()) == (0, 0, 0)
+
+
+def test_a_worker_needs_postgresql():
+    finished = darner("worker")
+    assert (finished.code, "DARNER_DATABASE_URL" in finished.err) == (2, True)
