@@ -52,6 +52,7 @@ from darner.cli.service.source_maps import sourcemaps
 from darner.cli.service.stats import resources, stats
 from darner.cli.service.switch import disable, enable, status
 from darner.cli.service.tokens import token
+from darner.cli.service.worker import worker
 from darner.records.problem import Interrupted, Problem
 
 FAULT = 70
@@ -128,6 +129,7 @@ app.add_typer(sarif, name="sarif")
 app.add_typer(model, name="model")
 app.command()(runner)
 app.add_typer(runners, name="runners")
+app.command()(worker)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 _SECTIONS = {
     "In a checkout": "fix prove review errors check demo init doctor",
-    "Set up the service": "serve model project git forge secrets enable disable settings",
+    "Set up the service": "serve worker model project git forge secrets enable disable settings",
     "Connect it": "sentry slack aikido notify mcp",
     "Send to it": "deploy logs sourcemaps sarif",
     "Follow its work": "status issues backlog list show runs scans findings stats resources",
