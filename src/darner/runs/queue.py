@@ -12,6 +12,7 @@ from darner.projects.instance import Instance
 from darner.records.codes import FailureCode
 from darner.records.statuses import WORKING, Autonomy, RunStatus, RunTrigger
 from darner.records.ways import BACKGROUND, Mode, Way, way_of
+from darner.runs.capacity import capacity
 from darner.runs.eligibility import AUTOMATIC
 from darner.runs.pull_limit import is_full
 from darner.runs.quality_limits import has_spent_the_day
@@ -122,7 +123,8 @@ def _changes(
     retrying = retrying.where(_IS_QUEUED, runs.c.not_before > now, ~_IN_BACKGROUND)
     kept = set(connection.scalars(retrying))
     ready = [r for r in queued if not (waits[r] or (r.in_background and r.project_id in kept))]
-    going = next_runs(ready, busy, instance.configuration.projects_at_once)
+    at_once = capacity(connection) or instance.configuration.projects_at_once
+    going = next_runs(ready, busy, at_once)
     return [run.id for run in going], {
         run.id: wait
         for run, wait in waits.items()

@@ -13,6 +13,7 @@ from darner.projects.links import link_of
 from darner.projects.secrets import redactor_for
 from darner.records.codes import FailureCode, SkipCode
 from darner.records.concurrency import abandon
+from darner.records.log_subject import about_run
 from darner.records.problem import Problem
 from darner.records.refusals import Unavailable
 from darner.runs.brief import brief_of
@@ -27,8 +28,9 @@ _log = logging.getLogger(__name__)
 
 def attempt(instance: Instance, run_id: str, number: int, stopping: threading.Event) -> None:
     """It has an event loop of its own, so that one run's git calls hold up no other."""
-    with suppress(Lost):
+    with about_run(run_id), suppress(Lost):
         claim = begin_attempt(instance, run_id, number)
+        _log.info("attempt %d begins", claim.run.attempts)
         try:
             asyncio.run(_watched(claim, stopping))
         except Ending as ending:
@@ -36,6 +38,7 @@ def attempt(instance: Instance, run_id: str, number: int, stopping: threading.Ev
             _log.info("run %s %s: %s", run_id, ending.status, ending.failure or ending.skipped)
         except Wait as wait:
             claim.put_back(wait)
+            _log.info("back in the queue: %s", wait.code or "no reason of its own")
         except (Lost, Unavailable):
             raise
         except Exception as fault:
