@@ -9,13 +9,13 @@ from darner.projects.repositories import connect_repository, disconnect_reposito
 from darner.projects.secrets import set_secrets
 from darner.records.problem import Problem
 from darner.records.times import DAY, HOUR
-from darner.runs import site
+from darner.runs import sandboxes
 from darner.runs.claim import MAX_ATTEMPTS
 from darner.runs.detail import run_detail
 from darner.runs.spending import spent_today, usage_of
 from darner.store.tables.runs import run_steps, run_tasks, runs
 from tests.kit import till
-from tests.kit.instances import make_project, make_run
+from tests.kit.instances import make_issue, make_project, make_run
 from tests.kit.model_server import HttpError
 from tests.kit.repos import commit, make_repo
 from tests.kit.working import (
@@ -113,7 +113,7 @@ def test_an_error_from_no_known_commit_must_be_reproduced(instance, model, tmp_p
     def no_sandbox(*_, **__):
         raise Problem("No sandbox works here.", "Install bubblewrap.")
 
-    monkeypatch.setattr(site, "open_sandbox", no_sandbox)
+    monkeypatch.setattr(sandboxes, "open_sandbox", no_sandbox)
     run = finished(instance, till_run(instance, till_project(instance, tmp_path / "repo")))
     assert (run["proof"]["status"], run["proof"]["reason"]) == ("unproven", "sandbox_unavailable")
     assert run["source_unavailable"]["reason"] == "no_commit"
@@ -146,7 +146,9 @@ def test_an_error_that_the_branch_has_lost_since_its_release_is_already_fixed(
 
 
 def test_a_request_that_the_model_is_unsure_of_is_too_unclear(instance, model, tmp_path):
-    run_id = make_run(instance, till_project(instance, tmp_path / "repo"))
+    project = till_project(instance, tmp_path / "repo")
+    request = make_issue(instance, project, source="report", channel="forge")
+    run_id = make_run(instance, project, request)
     with instance.database.write() as connection:
         connection.execute(insert(run_tasks).values(run_id=run_id, text="It is broken."))
     model.answer = lambda _: {"tool_calls": [till.submit(confidence="low")]}

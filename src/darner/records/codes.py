@@ -136,8 +136,8 @@ class FailureCode(Code):
     )
     NO_SANDBOX = (
         "no_sandbox",
-        "The server has no sandbox to prove a fix in.",
-        "Install the one that `darner doctor` names, restart the server, then ask again.",
+        "No sandbox runner is available, nor any other sandbox, to prove a fix in.",
+        "Mend what `darner status` says of the sandbox, then ask again.",
     )
     NO_BUDGET = (
         "no_budget",
@@ -169,6 +169,11 @@ class FailureCode(Code):
         "feature_unavailable",
         "The run waits for a model.",
         "Give `darner serve` a provider's key, or DARNER_MODEL_URL.",
+    )
+    RUNNER_UNAVAILABLE = (
+        "runner_unavailable",
+        "No sandbox runner is available, so the run waits.",
+        "Start one with `darner runner`. `darner runners list` shows them.",
     )
     FEATURE_PAUSED = (
         "feature_paused",

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select, update
 
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
+from darner.projects.runners import lacks_runner
 from darner.records.codes import FailureCode
 from darner.records.statuses import WORKING, Autonomy, RunStatus, RunTrigger
 from darner.records.ways import BACKGROUND, Mode, Way, way_of
@@ -25,6 +26,7 @@ _WAITS = (
     FailureCode.FEATURE_PAUSED,
     FailureCode.FEATURE_UNAVAILABLE,
     FailureCode.PULL_REQUEST_LIMIT,
+    FailureCode.RUNNER_UNAVAILABLE,
     FailureCode.SPEND_LIMIT,
 )
 # No maintainer asked for these.
@@ -44,6 +46,7 @@ class Queued:
     created_at: float
     failure_code: str | None = None
     in_background: bool = False
+    only_diagnoses: bool = False
     # The limit of its project's that it has met.
     limit: FailureCode | None = None
 
@@ -54,11 +57,16 @@ class Conditions:
     has_model: bool = True
     has_budget: bool = True
     has_public_budget: bool = True
+    lacks_runner: bool = False
 
 
 def wait_of(run: Queued, conditions: Conditions) -> FailureCode | None:
     if conditions.paused:
         return FailureCode.FEATURE_PAUSED
+    has_asked_for_one = run.failure_code == FailureCode.RUNNER_UNAVAILABLE
+    needs_runner = has_asked_for_one or not (run.has_result or run.only_diagnoses)
+    if conditions.lacks_runner and needs_runner:
+        return FailureCode.RUNNER_UNAVAILABLE
     if run.has_result:
         return run.limit
     if not conditions.has_model:
@@ -115,7 +123,8 @@ def _changes(
     now = instance.now()
     if not (queued := _due(connection, now)):
         return [], {}
-    conditions = conditions_of(connection, now)
+    lacks_one = lacks_runner(connection, instance.configuration, now)
+    conditions = replace(conditions_of(connection, now), lacks_runner=lacks_one)
     waits = {run: wait_of(run, conditions) for run in queued}
     busy = {project for _, _, project in claimed_runs(connection)}
     # A live run that is about to try again keeps its project's turn.
@@ -137,7 +146,8 @@ def _due(connection: Connection, now: float) -> list[Queued]:
     facts = *runs.c["id", "project_id", "public"], has_result, *runs.c["created_at", "failure_code"]
     opens = (runs.c.autonomy != Autonomy.DIAGNOSE_ONLY) & (runs.c.trigger != RunTrigger.REVISION)
     kind = issues.c.channel, runs.c.trigger.in_(_UNASKED), opens
-    due = select(*facts, _IN_BACKGROUND, *kind).join_from(runs, issues).outerjoin(run_results)
+    traits = _IN_BACKGROUND, runs.c.autonomy == Autonomy.DIAGNOSE_ONLY
+    due = select(*facts, *traits, *kind).join_from(runs, issues).outerjoin(run_results)
     limit, queued = cache(partial(_limit, connection, now)), []
     row: Any
     for row in connection.execute(due.where(_IS_QUEUED, runs.c.not_before <= now)).all():

@@ -17,7 +17,6 @@ from darner.projects.links import Link, link_of
 from darner.projects.repositories import fetch_repository, mirrored
 from darner.projects.resources import sync_resources
 from darner.projects.secrets import redactor_for
-from darner.projects.settings import settings_of
 from darner.proof.baselines import BaselineCache
 from darner.proof.commands.choice import choose_resource, choose_resources
 from darner.proof.commands.settings import Settings, committed_settings
@@ -32,10 +31,8 @@ from darner.redaction.redactor import Redactor
 from darner.runs.brief import Brief, brief_of, settle_brief
 from darner.runs.claim import Claim
 from darner.runs.outcome import Ending
-from darner.sandbox.absent import AbsentSandbox
-from darner.sandbox.choice import open_sandbox
-from darner.sandbox.interface import Limits, Sandbox
-from darner.sandbox.network import Network
+from darner.runs.sandboxes import sandbox_for
+from darner.sandbox.interface import Limits
 from darner.store.tables.projects import resources
 
 
@@ -81,9 +78,9 @@ class Site:
     @cached_property
     def workshop(self) -> Workshop:
         assert self.repository and self.brief.base
-        configuration = self.claim.instance.configuration
+        instance, configuration = self.claim.instance, self.claim.instance.configuration
         return Workshop(
-            self._sandbox(),
+            sandbox_for(instance, self.claim.run.project_id, needs_image=bool(self.resource.image)),
             self.tree,
             self._resource_of,
             BaselineCache(configuration.cache / "baselines"),
@@ -114,21 +111,6 @@ class Site:
             with self.claim.write() as connection:
                 sync_resources(connection, project_id, declared, self.claim.instance.now())
         return declared
-
-    def _sandbox(self) -> Sandbox:
-        instance = self.claim.instance
-        with instance.database.read() as connection:
-            policy = settings_of(connection, self.claim.run.project_id).sandbox
-        needs_image = bool(self.resource.image)
-        try:
-            return open_sandbox(
-                instance.configuration.cache,
-                backend=instance.configuration.sandbox,
-                network=Network(enabled=policy.network, hosts=policy.hosts),
-                needs_image=needs_image,
-            )
-        except Problem as problem:
-            return AbsentSandbox(str(problem))
 
 
 def open_site(claim: Claim, *, public: bool = False) -> Site:
