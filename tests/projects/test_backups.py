@@ -75,7 +75,7 @@ def test_a_backup_replaces_nothing_even_a_file_that_appears_meanwhile(
 
 
 def test_a_backup_that_fails_leaves_nothing(instance, tmp_path, monkeypatch):
-    def full(*_):
+    def full(*_, **__):
         raise OSError(28, "No space left on device")
 
     (folder := tmp_path / "backups").mkdir()

@@ -1,20 +1,25 @@
 """One installation of the service: its folder, database, key and clock."""
 
+import fcntl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
-from sqlalchemy import URL, Connection, select
+from sqlalchemy import URL, Connection, select, update
 
 from darner.projects.configuration import Configuration
 from darner.projects.vault import Vault, key_in
 from darner.records.problem import Problem
 from darner.store.database import Database, upsert
-from darner.store.schema import migrate
+from darner.store.schema import is_migrated, migrate
 from darner.store.tables.projects import instance_settings
 
 DATABASE_FILE = "darner.db"
 KEY_FILE = "secret.key"
+# Where a rotation keeps the new key until the database is under it.
+NEXT_KEY_FILE = "secret.key.next"
 _KEY_CHECK = "key_check"
 
 
@@ -52,10 +57,53 @@ def database_of(configuration: Configuration) -> Database:
     return Database(URL.create("sqlite", database=str(configuration.home / DATABASE_FILE)))
 
 
+@contextmanager
+def alone_in(home: Path) -> Iterator[None]:
+    """One server, worker or repair has a folder at a time."""
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = (home / "serve.lock").open("w")
+    except OSError as error:
+        raise Problem(f"Cannot use {home}: {error.strerror}.", "Set DARNER_HOME.") from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Problem(f"darner already serves from {home}.", "Stop that one first.") from None
+        yield
+
+
+@contextmanager
+def used_database(configuration: Configuration) -> Iterator[Database]:
+    """One that darner has served from. It is neither made nor migrated."""
+    if not (configuration.database_url or (configuration.home / DATABASE_FILE).exists()):
+        raise Problem(
+            f"There is no database in {configuration.home}.",
+            "Set DARNER_HOME and DARNER_DATABASE_URL as they are for the server.",
+        )
+    with closing(database_of(configuration)) as database:
+        with database.read() as connection:
+            if not is_migrated(connection):
+                raise Problem("darner has never used this database.", "Check its address.")
+        yield database
+
+
+@contextmanager
+def stopped_database(configuration: Configuration) -> Iterator[Database]:
+    """The same, while nothing serves from the folder."""
+    with used_database(configuration) as database, alone_in(configuration.home):
+        yield database
+
+
 def fitting_key(connection: Connection, configuration: Configuration) -> bytes:
     """The key that the database was written with. Only a new database gets a new one."""
-    check = connection.scalar(select(instance_settings.c.value).filter_by(name=_KEY_CHECK))
+    check = _key_check(connection)
     given, file = configuration.secret_key, configuration.home / KEY_FILE
+    if not given:
+        # The last step of a rotation, which may have been cut off after its commit.
+        with suppress(FileNotFoundError):
+            if is_key_of(connection, (configuration.home / NEXT_KEY_FILE).read_bytes()):
+                (configuration.home / NEXT_KEY_FILE).replace(file)
     if check and not (given or file.exists()):
         raise Problem(
             f"The database has a secret key, and {file} is missing.",
@@ -65,3 +113,21 @@ def fitting_key(connection: Connection, configuration: Configuration) -> bytes:
     if check:
         Vault(key).open(check)
     return key
+
+
+def is_key_of(connection: Connection, key: bytes) -> bool:
+    check = _key_check(connection)
+    try:
+        Vault(key).open(check or "")
+    except Problem:
+        return False
+    return True
+
+
+def save_key_check(connection: Connection, vault: Vault) -> None:
+    own = update(instance_settings).filter_by(name=_KEY_CHECK)
+    connection.execute(own.values(value=vault.seal("")))
+
+
+def _key_check(connection: Connection) -> str | None:
+    return connection.scalar(select(instance_settings.c.value).filter_by(name=_KEY_CHECK))

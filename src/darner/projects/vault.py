@@ -2,6 +2,7 @@
 
 import hmac
 import os
+import tempfile
 from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken
@@ -37,11 +38,26 @@ class Vault:
             ) from None
 
 
+def new_key() -> bytes:
+    return Fernet.generate_key()
+
+
 def key_in(file: Path) -> bytes:
-    """Made on first use, for this user's eyes only."""
+    """Made on first use."""
     if not file.exists():
-        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as new:
-            new.write(Fernet.generate_key())
-            new.flush()
-            os.fsync(new.fileno())
+        save_key(file, new_key())
     return file.read_bytes()
+
+
+def save_key(file: Path, key: bytes) -> None:
+    """For this user's eyes only. It appears whole, and is on disk on return."""
+    with tempfile.NamedTemporaryFile(dir=file.parent, prefix=".key-", delete=False) as new:
+        new.write(key)
+        new.flush()
+        os.fsync(new.fileno())
+    Path(new.name).replace(file)
+    folder = os.open(file.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

@@ -1,6 +1,8 @@
 """Serves an application on a socket."""
 
 import socket
+import time
+from types import FrameType
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -26,9 +28,32 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def http_server(app: ASGIApp) -> uvicorn.Server:
+class DrainingServer(uvicorn.Server):
+    """After a signal it serves on for a while, with `stopping` in each request's state.
+
+    That gives a load balancer time to see /readyz fail. A second signal ends the wait.
+    """
+
+    def __init__(self, config: uvicorn.Config, drain_seconds: float) -> None:
+        super().__init__(config)
+        self._drain_seconds = drain_seconds
+        self._exit_at: float | None = None
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if self._exit_at is None and self._drain_seconds and self.started:
+            self._exit_at = time.monotonic() + self._drain_seconds
+            self.lifespan.state["stopping"] = True
+        else:
+            super().handle_exit(sig, frame)
+
+    async def on_tick(self, counter: int) -> bool:
+        is_drained = self._exit_at is not None and time.monotonic() >= self._exit_at
+        return await super().on_tick(counter) or is_drained
+
+
+def http_server(app: ASGIApp, drain_seconds: float = 0) -> uvicorn.Server:
     """Requests are not logged, since an address can hold a key."""
-    return uvicorn.Server(
+    return DrainingServer(
         uvicorn.Config(
             app,
             loop="uvloop",
@@ -40,5 +65,6 @@ def http_server(app: ASGIApp) -> uvicorn.Server:
             server_header=False,
             proxy_headers=False,
             timeout_graceful_shutdown=5,
-        )
+        ),
+        drain_seconds,
     )

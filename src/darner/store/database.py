@@ -26,6 +26,9 @@ from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from darner.records.problem import Problem
 from darner.records.refusals import Unavailable
 
+# What PostgreSQL lists darner's connections as.
+APPLICATION = "darner"
+
 _WAIT_SECONDS = 10
 
 
@@ -35,9 +38,10 @@ class Database:
     def __init__(self, url: str | URL) -> None:
         self.url = _with_driver(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        for_postgresql = {"connect_timeout": _WAIT_SECONDS, "application_name": APPLICATION}
         self._engine = create_engine(
             self.url,
-            connect_args={"timeout" if self.is_sqlite else "connect_timeout": _WAIT_SECONDS},
+            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else for_postgresql,
             pool_size=8,
             max_overflow=32,
             pool_timeout=_WAIT_SECONDS,

@@ -2,19 +2,30 @@
 
 import importlib
 import pkgutil
+import time
+from functools import cache
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, MetaData
+from sqlalchemy import Connection, MetaData, inspect, text
 
 from darner.records.problem import Problem
 from darner.store import tables
 from darner.store.columns import metadata
-from darner.store.database import Database
+from darner.store.database import APPLICATION, Database
 from darner.store.locks import Lock, take_turn
+
+# The name of a table that exists only while a restore is unfinished.
+RESTORING = "darner_restoring"
+
+_FOLDER = Path(__file__).with_name("migrations")
+_OTHERS = text(
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
+    " AND application_name = :name AND pid <> pg_backend_pid()"
+).bindparams(name=APPLICATION)
 
 
 def all_tables() -> MetaData:
@@ -25,27 +36,68 @@ def all_tables() -> MetaData:
 
 def alembic_config(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
-    folder = str(Path(__file__).with_name("migrations"))
-    config.set_main_option("script_location", folder.replace("%", "%%"))
+    config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     return config
 
 
 def migrate(database: Database) -> None:
     """In one transaction, so a failed upgrade leaves the database as it was."""
-    all_tables()
     with database.write() as connection:
-        take_turn(connection, Lock.MIGRATION)
-        config = alembic_config(connection)
-        known = {step.revision for step in ScriptDirectory.from_config(config).walk_revisions()}
-        found = MigrationContext.configure(connection).get_current_revision()
-        if found is not None and found not in known:
-            raise Problem(
-                f"A newer darner wrote this database (schema {found}, past {max(known)}).",
-                "Upgrade darner, or restore a backup made by this version.",
-            )
-        command.upgrade(config, "head")
+        upgrade(connection)
+
+
+def upgrade(connection: Connection) -> None:
+    """No other darner starts on this database until the transaction ends."""
+    all_tables()
+    take_turn(connection, Lock.MIGRATION)
+    if inspect(connection).has_table(RESTORING):
+        raise Problem("A restore of this database has not finished.", "Run `darner restore` again.")
+    found = _revision(connection)
+    if found is not None and found not in _revisions():
+        raise Problem(
+            f"A newer darner wrote this database (schema {found}, past {_revisions()[0]}).",
+            "Upgrade darner, or restore a backup made by this version.",
+        )
+    command.upgrade(alembic_config(connection), "head")
 
 
 def is_migrated(connection: Connection) -> bool:
     """By any version of darner."""
-    return MigrationContext.configure(connection).get_current_revision() is not None
+    return _revision(connection) is not None
+
+
+def is_current(connection: Connection) -> bool:
+    return _revision(connection) == _revisions()[0]
+
+
+def require_empty(connection: Connection) -> None:
+    take_turn(connection, Lock.MIGRATION)
+    if inspect(connection).get_table_names():
+        raise Problem(
+            "The database at DARNER_DATABASE_URL is not empty.",
+            "Make a new one, and do not start darner on it first.",
+        )
+
+
+def require_alone(connection: Connection) -> None:
+    """No darner on any machine is connected. On SQLite, the lock on its folder says so."""
+    if connection.dialect.name == "sqlite":
+        return
+    take_turn(connection, Lock.MIGRATION)
+    # A connection is listed for a moment after it has closed.
+    for _ in range(10):
+        connection.exec_driver_sql("SELECT pg_stat_clear_snapshot()")
+        if not connection.scalar(_OTHERS):
+            return
+        time.sleep(0.05)
+    raise Problem("Another darner is using the database.", "Stop every server and worker first.")
+
+
+def _revision(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+@cache
+def _revisions() -> list[str]:
+    """The newest is first."""
+    return [step.revision for step in ScriptDirectory(_FOLDER).walk_revisions()]
