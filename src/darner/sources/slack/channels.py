@@ -68,8 +68,8 @@ def bind_channel(instance: Instance, caller: Caller, new: NewSlackChannel) -> Sl
             raise Conflict(
                 f"#{found.name} is bound to another project.", "Have it removed there first."
             )
-        change = {"before": before, "after": limits}
-        audit(connection, caller, "slack.bind", now, **channel_target(saved), **change)
+        target = channel_target(saved)
+        audit(connection, caller, "slack.bind", now, **target, before=before, after=limits)
         return next(c for c in channels_of(connection, new.project_id, now) if c.id == found.id)
 
 

@@ -1,5 +1,6 @@
 """Socket Mode. One worker at a time holds each workspace's socket, under a lease."""
 
+import atexit
 import logging
 import threading
 import time
@@ -57,7 +58,13 @@ def _hold(instance: Instance, workspace_id: str, holder: str) -> None:
             changed = held.values(socket_due_at=instance.now() + seconds, **columns)
             return bool(connection.execute(changed).rowcount)
 
+    def let_go() -> None:
+        with suppress(Problem):
+            put_off(1, socket_holder=None)
+
     client = None
+    # So that nobody waits for the lease after a restart.
+    atexit.register(let_go)
     try:
         client = _client(instance, workspace_id)
         client.connect()
@@ -71,7 +78,7 @@ def _hold(instance: Instance, workspace_id: str, holder: str) -> None:
                     return
                 renew_at = now + _RENEW_SECONDS
             time.sleep(_LOOK_SECONDS)
-        put_off(1, socket_holder=None)
+        let_go()
     except Problem as problem:
         _log.warning("Cannot listen to Slack: %s", problem)
         wait = problem.wait if isinstance(problem, SlackError) else 0
@@ -79,8 +86,9 @@ def _hold(instance: Instance, workspace_id: str, holder: str) -> None:
         with suppress(Problem):
             put_off(max(wait, RETRY_SECONDS), socket_holder=None, socket_error=str(problem))
     finally:
+        atexit.unregister(let_go)
         if client:
-            client.close()  # type: ignore[no-untyped-call]
+            client.close()
 
 
 def _client(instance: Instance, workspace_id: str) -> "SocketModeClient":

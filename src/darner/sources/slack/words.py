@@ -17,10 +17,10 @@ MAX_MESSAGES = 30
 _FENCE = r"```.*?(?:```|\Z)"
 # For a message with no rich text. `>>>` quotes all the rest.
 _SET_APART = re.compile(
-    rf"({_FENCE}|^[ \t]*+(?:&gt;){{3}}.*|(?:^[ \t]*+&gt;(?:{_FENCE}|[^\n])*+\n?)++)",
+    rf"({_FENCE}|^[ \t]*+(?:&gt;){{3}}.*|(?:^[ \t]*+&gt;(?:{_FENCE}|[^\n])*\n?)+)",
     re.DOTALL | re.MULTILINE,
 )
-_QUOTE_MARK = re.compile(r"^[ \t]*+(?:&gt;)++ ?", re.MULTILINE)
+_QUOTE_MARK = re.compile(r"^[ \t]*+(?:&gt;)+ ?", re.MULTILINE)
 _REFERENCE = re.compile(r"<([^<>|]*+)(?:\|([^<>]*+))?>")
 _SOMEONE = "@someone"
 
