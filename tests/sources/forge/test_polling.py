@@ -59,6 +59,7 @@ def test_a_crash_midway_and_a_restart_handle_each_request_once(instance, scene, 
         recorded.append(record(*arguments, **options))
         if len(recorded) == 2:
             raise SystemExit
+        return recorded[-1]
 
     with monkeypatch.context() as patch:
         patch.setattr(asking, "record_request", crash_on_the_second)
