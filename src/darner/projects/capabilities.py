@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -11,13 +12,13 @@ from sqlalchemy import Connection, select
 
 from darner.models.choice import is_model_configured
 from darner.projects.binding import BlockerCode
-from darner.projects.configuration import Configuration
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.model import model_named
+from darner.projects.runners import count_online, uses_runners
 from darner.projects.sign_off import sign_off_of
 from darner.records.problem import Problem
-from darner.sandbox.choice import open_sandbox
+from darner.sandbox.choice import Backend, open_sandbox
 from darner.store.tables.sentry import sentry_connections
 
 _LINK_A_FORGE = "Run `darner forge add`, and then `darner git connect`."
@@ -49,7 +50,7 @@ def capabilities_of(instance: Instance, project_id: str) -> list[Capability]:
         code_quality(link),
         fixes,
         model,
-        _sandbox(instance.configuration),
+        _sandbox(instance),
         _repository(link),
         _forge(link),
         sentry,
@@ -84,7 +85,7 @@ def review_fixes(connection: Connection, link: Link | None) -> Capability:
 
 
 def has_sandbox(instance: Instance) -> bool:
-    return _sandbox(instance.configuration).available
+    return _sandbox(instance).available
 
 
 def _unavailable(name: str, message: str, remedy: str) -> Capability:
@@ -107,11 +108,24 @@ def model_capability(connection: Connection) -> Capability:
     return Capability("model", "available", message, host=host or None)
 
 
+def _sandbox(instance: Instance) -> Capability:
+    configuration = instance.configuration
+    with instance.database.read() as connection:
+        is_remote = uses_runners(connection, configuration)
+        online = count_online(connection, instance.now()) if is_remote else 0
+    if not is_remote and configuration.sandbox != "runners":
+        return _own_sandbox(configuration.cache, configuration.sandbox)
+    if not online:
+        remedy = "Start one with `darner runner`, using a token from `darner runners add`."
+        return _unavailable("sandbox", "No sandbox runner is available, so runs wait.", remedy)
+    return Capability("sandbox", "available", f"{online} runner{'s' * (online > 1)} online")
+
+
 @cache
-def _sandbox(configuration: Configuration) -> Capability:
+def _own_sandbox(folder: Path, backend: Backend) -> Capability:
     """Tried once, since that starts a process."""
     try:
-        sandbox = open_sandbox(configuration.cache, backend=configuration.sandbox)
+        sandbox = open_sandbox(folder, backend=backend)
     except Problem as problem:
         message = f"{problem.cause} Without one, fixes are unproven."
         return _missing("sandbox", message, f"{problem.remedy} Then restart `darner serve`.")

@@ -8,7 +8,6 @@ from darner.sandbox.bubblewrap import open_bubblewrap
 from darner.sandbox.cache import Cache
 from darner.sandbox.containers import open_containers
 from darner.sandbox.engine import Engine
-from darner.sandbox.interface import Sandbox
 from darner.sandbox.layered import LayeredSandbox
 from darner.sandbox.network import Network
 
@@ -21,7 +20,7 @@ def open_sandbox(
     backend: Backend = "auto",
     network: Network = Network(),  # noqa: B008
     needs_image: bool = False,
-) -> Sandbox:
+) -> LayeredSandbox:
     """Raises Problem when none works. Only Podman and Docker can use an environment's image."""
     try:
         store = Cache(cache.absolute() / "sandbox").create()

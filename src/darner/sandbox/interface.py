@@ -110,6 +110,10 @@ class ToolMissing(SandboxError):
     """A runtime or image that the environment needs is not there."""
 
 
+class NotPrepared(SandboxError):
+    """A job's environment was never prepared, or is no longer kept."""
+
+
 class ServicesFailed(SandboxError):
     """A job's `services` command failed; the message ends with its output."""
 

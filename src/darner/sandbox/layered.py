@@ -11,7 +11,15 @@ from darner.sandbox.building import Build
 from darner.sandbox.cache import Cache, is_finished
 from darner.sandbox.engine import Engine, Tools
 from darner.sandbox.files import check_path
-from darner.sandbox.interface import CommandResult, Environment, Job, Limits, Prepared, SandboxError
+from darner.sandbox.interface import (
+    CommandResult,
+    Environment,
+    Job,
+    Limits,
+    NotPrepared,
+    Prepared,
+    SandboxError,
+)
 from darner.sandbox.jobs import JobRun
 from darner.sandbox.network import Network
 from darner.sandbox.proxy import Resolver, resolve
@@ -49,7 +57,7 @@ class LayeredSandbox:
             tools, key = await self._identify(job.tree, job.environment)
             async with self.cache.environment(key) as built, self.cache.scratch() as scratch:
                 if not is_finished(built):
-                    raise SandboxError("The job's environment has not been prepared.")
+                    raise NotPrepared("The job's environment has not been prepared.")
                 return await JobRun(self.engine, tools, job, built, scratch).run()
 
     async def _identify(self, tree: Tree, environment: Environment) -> tuple[Tools, str]:

@@ -7,11 +7,12 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from darner.projects.access import Caller
 from darner.projects.instance import Instance
+from darner.projects.runners import identify_runner
 from darner.projects.tokens import identify
 from darner.records.problem import Problem
 from darner.records.refusals import Unauthenticated
+from darner.runners import protocol
 from darner.server.bodies import read_body
 from darner.server.refusals import answer_to
 
@@ -37,8 +38,8 @@ class Door:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             if not self._is_open(scope["path"]):
-                caller = await run_in_threadpool(self._caller, Headers(scope=scope))
-                scope.setdefault("state", {})["caller"] = caller
+                known = await run_in_threadpool(self._identify, scope["path"], Headers(scope=scope))
+                scope.setdefault("state", {}).update(known)
             unread = [await read_body(receive, self._body_limits.get(scope["path"], MAX_BODY))]
         except Problem as problem:
             return await answer_to(problem)(scope, receive, send)
@@ -50,11 +51,14 @@ class Door:
 
         return await self._app(scope, replay, send)
 
-    def _caller(self, headers: Headers) -> Caller:
+    def _identify(self, path: str, headers: Headers) -> dict[str, object]:
+        """A runner's token opens the runners' paths alone, and no other token opens those."""
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not token.strip():
             raise Unauthenticated(
                 "The request has no credential.", "Send `Authorization: Bearer TOKEN`."
             )
         with self._instance.database.read() as connection:
-            return identify(connection, token.strip(), self._instance.now())
+            if path.startswith(protocol.PATHS):
+                return {"runner_id": identify_runner(connection, token.strip())}
+            return {"caller": identify(connection, token.strip(), self._instance.now())}

@@ -1,12 +1,15 @@
 import asyncio
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
 from darner.records.tree import MemoryTree
-from darner.sandbox.interface import Job, Limits
+from darner.sandbox.interface import Environment, Job, Limits
+from tests.kit.instances import opened
+from tests.kit.runners import add_runner, remote, runner_process, server_for
 from tests.kit.sandboxes import prepare, run
 from tests.sandbox.processes import is_running, long_sleep, wait_until
 
@@ -70,8 +73,10 @@ def test_a_cancelled_job_has_ended_when_the_call_returns(sandbox, plain):
     asyncio.run(cancel())
 
 
-def test_nothing_is_left_running_when_darner_is_killed(sandbox, plain, cache):
+def test_nothing_is_left_running_when_darner_is_killed(sandbox, plain, cache, tmp_path):
     daemon = long_sleep()
+    if sandbox.name == "runners":
+        return _kill_a_runner(cache, tmp_path, daemon)
     script = f"""
 from pathlib import Path
 from darner.records.tree import MemoryTree
@@ -86,4 +91,17 @@ run(sandbox, MemoryTree({{"a.txt": "a\\n"}}), {plain!r}, "setsid {daemon} & wait
             wait_until(lambda: is_running(daemon))
         finally:
             darner.kill()
-    wait_until(lambda: not is_running(daemon))
+    return wait_until(lambda: not is_running(daemon))
+
+
+def _kill_a_runner(cache, folder, daemon):
+    with opened(folder / "home", cache) as instance, server_for(instance) as url:
+        runner = runner_process(url, add_runner(instance)["token"], folder / "runner")
+        with ThreadPoolExecutor() as pool:
+            with runner:
+                job = remote(instance), TREE, Environment(), f"setsid {daemon} & wait"
+                ran = pool.submit(run, *job)
+                wait_until(lambda: is_running(daemon))
+            wait_until(lambda: not is_running(daemon))
+            instance.now.advance(60)
+            assert ran.exception().args == (True,)

@@ -1,0 +1,1 @@
+"""A sandbox on another machine: calls pass from workers through the database to runners."""
