@@ -10,6 +10,7 @@ from darner.delivery.checking import check_pull
 from darner.forges.interface import RateLimited
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
+from darner.records.log_subject import about_run
 from darner.records.problem import Problem
 from darner.records.statuses import IN_PROGRESS, CiState, MergeStatus
 from darner.records.times import HOUR, MINUTE
@@ -97,7 +98,8 @@ def _check(instance: Instance, run_id: str, until: float) -> None:
             next_at = instance.now() + pause_after(failures, failure)
             if failures == 1:
                 is_fault = not isinstance(failure, Problem)
-                _log.warning("Cannot follow run %s: %s", run_id, failure, exc_info=is_fault)
+                with about_run(run_id):
+                    _log.warning("Cannot follow run %s: %s", run_id, failure, exc_info=is_fault)
         # A happening during the check has set an earlier time, which stands.
         later = case((_pulls.next_check_at == until, next_at), else_=_pulls.next_check_at)
         with instance.database.write() as connection:
@@ -106,4 +108,5 @@ def _check(instance: Instance, run_id: str, until: float) -> None:
                 done.values(next_check_at=later, leased_until=None, failures=failures)
             )
     except Problem as problem:
-        _log.error("A check could not be recorded: %s", problem)
+        with about_run(run_id):
+            _log.error("A check could not be recorded: %s", problem)

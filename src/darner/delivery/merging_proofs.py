@@ -22,6 +22,7 @@ from darner.publishing.handover import Handover
 from darner.publishing.merging import with_proof
 from darner.records.concurrency import abandon
 from darner.records.holds import Hold, HoldCode
+from darner.records.log_subject import about_run
 from darner.records.storing import from_document
 from darner.records.times import MINUTE
 from darner.runs.brief import brief_of
@@ -87,7 +88,8 @@ def _attempt(instance: Instance, run_id: str) -> None:
             _record(instance, run_id, pull.project_id, found)
     except Exception as failure:
         # Its words may quote the repository or a command's output.
-        _log.warning("Cannot prove run %s again: %s", run_id, type(failure).__name__)
+        with about_run(run_id):
+            _log.warning("Cannot prove run %s again: %s", run_id, type(failure).__name__)
 
 
 async def _while_wanted(instance: Instance, run_id: str, seconds: float) -> _Found | None:

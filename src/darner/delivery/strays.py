@@ -14,6 +14,7 @@ from darner.publishing.handover import Handover
 from darner.publishing.holds import hold, run_holds
 from darner.publishing.outcomes import DraftReason, Opened
 from darner.records.holds import HoldCode
+from darner.records.log_subject import about_run
 from darner.records.problem import Problem
 from darner.records.statuses import IN_PROGRESS
 from darner.records.storing import from_document
@@ -40,7 +41,8 @@ def find_strays(instance: Instance) -> None:
         try:
             _look(instance, run_id, project_id)
         except Problem as problem:
-            _log.warning("Cannot tell what run %s pushed: %s", run_id, problem)
+            with about_run(run_id):
+                _log.warning("Cannot tell what run %s pushed: %s", run_id, problem)
             again = instance.now() + _AGAIN_SECONDS
         with instance.database.write() as connection:
             own = update(handovers).filter_by(run_id=run_id).where(handovers.c.look_at <= before)

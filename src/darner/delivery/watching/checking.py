@@ -9,6 +9,7 @@ from darner.delivery.watching.judging import judge, was_serving
 from darner.delivery.watching.watches import fix_of
 from darner.projects.instance import Instance
 from darner.records.lineage import SETTLING
+from darner.records.log_subject import about_run
 from darner.records.problem import Problem
 from darner.records.statuses import IssueSource
 from darner.records.times import MINUTE
@@ -41,11 +42,12 @@ def watch_fixes(instance: Instance, *which: ColumnElement[bool]) -> int:
     with instance.database.read() as connection:
         due = [*connection.execute(timed.limit(_AT_ONCE)), *connection.execute(back)]
     for run_id, next_at in due:
-        try:
-            _check(instance, run_id, next_at)
-        except Exception as failure:
-            is_fault = not isinstance(failure, Problem)
-            _log.warning("Cannot watch run %s: %s", run_id, failure, exc_info=is_fault)
+        with about_run(run_id):
+            try:
+                _check(instance, run_id, next_at)
+            except Exception as failure:
+                is_fault = not isinstance(failure, Problem)
+                _log.warning("Cannot watch run %s: %s", run_id, failure, exc_info=is_fault)
     return len(due)
 
 
