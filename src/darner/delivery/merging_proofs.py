@@ -17,6 +17,7 @@ from darner.projects.instance import Instance
 from darner.projects.links import link_of
 from darner.projects.projects import lock_project
 from darner.projects.repositories import fetch_repository
+from darner.projects.runners import lacks_runner
 from darner.proof.moved import AlreadyFixed, Carried, prove_on_head
 from darner.publishing.handover import Handover
 from darner.publishing.merging import with_proof
@@ -57,6 +58,8 @@ def prove_moved_fixes(instance: Instance) -> list[threading.Thread]:
     with instance.database.read() as connection:
         due = connection.execute(wanted.order_by(_pulls.prove_at, _pulls.opened_at)).all()
         if not due or controls_of(connection).paused:
+            return []
+        if lacks_runner(connection, instance.configuration, now):
             return []
         busy = set(connection.scalars(under_way))
     threads = []

@@ -26,7 +26,7 @@ class Configuration(BaseSettings):
     drain_seconds: float = Field(default=0, ge=0, le=600)
     # Where SDKs and people reach the server. By default, the address that it listens on.
     public_url: str = Field(default="", pattern=r"^(https?://[^\s/@?#]+(/[^\s?#]*)?)?$")
-    sandbox: Literal["auto", "bubblewrap", "docker", "podman"] = "auto"
+    sandbox: Literal["auto", "bubblewrap", "docker", "podman", "runners"] = "auto"
     command_seconds: int = Field(default=900, ge=1)
     memory_mb: int = Field(default=4096, ge=64)
     projects_at_once: int = Field(default=8, ge=1, le=256)

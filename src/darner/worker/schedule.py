@@ -18,6 +18,7 @@ from darner.issues.verification import verify_deployments
 from darner.projects.forge_roles import follow_forge_roles
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
+from darner.runners.calls import forget_calls
 from darner.runs.outcomes_costs import add_up_days
 from darner.runs.starting import consider_issues
 from darner.runs.transcripts import forget_transcripts
@@ -57,6 +58,7 @@ JOBS: dict[Job, float] = {
     send_notifications: 1,
     follow_forge_roles: 30,
     forget_transcripts: 3600,
+    forget_calls: 30,
 }
 
 _log = logging.getLogger(__name__)
