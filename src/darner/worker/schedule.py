@@ -30,6 +30,7 @@ from darner.sources.review.working import work_reviews
 from darner.sources.sentry.polling import poll_sentry
 from darner.sources.slack.answering import answer_slack
 from darner.sources.slack.sockets import hold_slack_sockets
+from darner.worker.failing_jobs import JobRecord
 
 Job = Callable[[Instance], object]
 
@@ -72,7 +73,7 @@ def repeat(
     is_mine: Callable[[], bool] = lambda: True,
 ) -> None:
     """A failure that repeats is logged once."""
-    last_failure = None
+    last_failure, record = None, JobRecord(instance, job.__name__)
     while not stopping.is_set():
         if not is_mine():
             stopping.wait(1)
@@ -85,4 +86,5 @@ def repeat(
                 is_fault = not isinstance(failure, Problem)
                 _log.error("%s failed: %s", job.__name__, failure, exc_info=is_fault)
             last_failure = repr(failure)
+        record.note(failing=last_failure is not None)
         stopping.wait(seconds)

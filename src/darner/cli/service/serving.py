@@ -13,8 +13,9 @@ from starlette.types import ASGIApp
 
 from darner.cli.output import warn
 from darner.cli.service.asking import notice
+from darner.cli.service.log_lines import start_logging
 from darner.cli.service.owner import owner_signed_in
-from darner.cli.service.process import alone_in, begin_process, require_shared_database
+from darner.cli.service.process import own_home
 from darner.projects.configuration import Configuration
 from darner.projects.instance import Instance, open_instance
 from darner.projects.sign_in import SignInLink, found_instance
@@ -34,14 +35,12 @@ def run_service(
     works: bool = True,
 ) -> None:
     """Before the first request, `begin` gets the address, and on a first start the owner's link."""
-    configuration = begin_process()
-    if not works:
-        require_shared_database(configuration, "`darner serve --no-worker`")
-    with alone_in(configuration.home), listen(host, port) as listener:
+    with own_home(shares_work=not works) as configuration, listen(host, port) as listener:
         address = address_of(listener)
         public = {"public_url": configuration.public_url or address}
         instance = open_instance(configuration.model_copy(update=public))
-        server = http_server(app_of(instance))
+        start_logging(configuration.cache, instance)
+        server = http_server(app_of(instance), configuration.drain_seconds)
         # uvicorn raises the signal again once it has stopped, which by default kills the process.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))

@@ -14,23 +14,25 @@ def worker(json: options.Json = False) -> None:
 
     It takes the servers' DARNER_DATABASE_URL, DARNER_SECRET_KEY and DARNER_PUBLIC_URL.
     """
-    from darner.cli.service.process import alone_in, begin_process, require_shared_database
+    from darner.cli.service.log_lines import start_logging
+    from darner.cli.service.process import own_home
     from darner.projects.instance import open_instance
     from darner.worker.running import running_worker
 
-    configuration, stopping = begin_process(), threading.Event()
-    require_shared_database(configuration, "`darner worker`")
-    if not configuration.public_url:
-        raise Problem(
-            "A worker writes links to the web app, and does not know its address.",
-            "Set DARNER_PUBLIC_URL as the servers have it.",
-        )
+    stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    with alone_in(configuration.home), running_worker(open_instance(configuration)):
-        at_once = configuration.projects_at_once
-        if json:
-            print_json({"projects_at_once": at_once})
-        else:
-            notice(f"darner is working, on up to {at_once} projects at once")
-        stopping.wait()
+    with own_home(shares_work=True) as configuration:
+        if not configuration.public_url:
+            raise Problem(
+                "A worker writes links to the web app, and does not know its address.",
+                "Set DARNER_PUBLIC_URL as the servers have it.",
+            )
+        instance, at_once = open_instance(configuration), configuration.projects_at_once
+        start_logging(configuration.cache, instance)
+        with running_worker(instance):
+            if json:
+                print_json({"projects_at_once": at_once})
+            else:
+                notice(f"darner is working, on up to {at_once} projects at once")
+            stopping.wait()
