@@ -1,0 +1,1 @@
+"""Makes issues of what outside scanners find."""

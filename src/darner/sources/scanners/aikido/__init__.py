@@ -1,0 +1,1 @@
+"""Follows the code issues of a repository in Aikido."""

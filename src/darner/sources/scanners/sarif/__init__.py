@@ -1,0 +1,1 @@
+"""Takes SARIF 2.1.0 files."""
