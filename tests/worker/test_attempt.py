@@ -9,7 +9,7 @@ from darner.projects.repositories import connect_repository, disconnect_reposito
 from darner.projects.secrets import set_secrets
 from darner.records.problem import Problem
 from darner.records.times import DAY, HOUR
-from darner.runs import sandboxes
+from darner.runs import sandboxes, site
 from darner.runs.claim import MAX_ATTEMPTS
 from darner.runs.detail import run_detail
 from darner.runs.spending import spent_today, usage_of
