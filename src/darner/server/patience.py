@@ -25,6 +25,12 @@ class ImpatientProtocol(HttpToolsProtocol):
         self._timer.cancel()
         super().connection_lost(exc)
 
+    def shutdown(self) -> None:
+        """A request that only waits for news is told to end, so that it holds up no stop."""
+        if self.cycle and (end := self.cycle.scope["state"].get("on_shutdown")):
+            end()
+        super().shutdown()
+
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
         if self.scope is not self._watched:
