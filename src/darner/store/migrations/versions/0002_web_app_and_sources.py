@@ -311,6 +311,21 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "scan_replies",
+        sa.Column("scan_id", sa.String(length=36), nullable=False),
+        sa.Column("prompt", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.String(length=36), nullable=False),
+        sa.Column("reply", sa.Text(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("scan_replies_project_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("scan_id", "prompt", name=op.f("scan_replies_pk")),
+    )
+    op.create_table(
         "scans",
         sa.Column("id", sa.String(length=36), nullable=False),
         sa.Column("project_id", sa.String(length=36), nullable=False),
@@ -467,6 +482,7 @@ def upgrade() -> None:
         sa.Column("log", sa.Text(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("trusted", sa.Boolean(), nullable=True),
         sa.Column("failed_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
             ["issue_id"], ["issues.id"], name=op.f("build_failures_issue_id_fk"), ondelete="CASCADE"
