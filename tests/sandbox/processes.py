@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -11,9 +12,20 @@ def long_sleep():
     return f"sleep {10**6 + secrets.randbelow(10**8)}"
 
 
-def is_running(command):
+def processes_of(command):
     found = psutil.process_iter(["cmdline"])
-    return any(process.info["cmdline"] == command.split() for process in found)
+    return [process for process in found if process.info["cmdline"] == command.split()]
+
+
+def is_running(command):
+    return bool(processes_of(command))
+
+
+def end(command):
+    """Lets the jobs that wait in a test's own `long_sleep` go on."""
+    for process in processes_of(command):
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
 
 
 def wait_until(condition, seconds=60):

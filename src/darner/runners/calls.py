@@ -106,11 +106,11 @@ class _Pending:
         with ringing(self.instance.database, self.runner_id) as connection:
             connection.execute(update(runner_calls).filter_by(id=self.id).values(request=None))
 
-    def _look(self) -> Row[Any] | None:
+    def _look(self) -> Row[Any, Any, bool] | None:
         """It also says that the call is still wanted, when that is due."""
         now = self.instance.now()
         is_alive = (runners.c.alive_until > now).label("is_alive")
-        facts = select(*runner_calls.c["reply", "wanted_until"], is_alive).join(runners)
+        facts = select(runner_calls.c.reply, runner_calls.c.wanted_until, is_alive).join(runners)
         with self.instance.database.read() as connection:
             found = connection.execute(facts.where(runner_calls.c.id == self.id)).first()
         if found and found.wanted_until < now + WANTED_SECONDS * 2 / 3:

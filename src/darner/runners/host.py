@@ -6,6 +6,7 @@ import time
 import uuid
 from contextlib import suppress
 from importlib.metadata import version
+from typing import Any
 
 from darner.records.concurrency import abandon
 from darner.records.times import HOUR
@@ -57,7 +58,7 @@ class Host:
             with suppress(TurnedAway, TimeoutError):
                 await asyncio.wait_for(self._link.leave(self._standing()), _LEAVE_SECONDS)
 
-    async def _follow_news_until(self, end: "asyncio.Task[object]") -> None:
+    async def _follow_news_until(self, end: "asyncio.Task[Any]") -> None:
         following = asyncio.create_task(self._follow_news())
         try:
             await asyncio.wait([following, end], return_when=asyncio.FIRST_COMPLETED)

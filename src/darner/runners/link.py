@@ -15,7 +15,6 @@ from darner.runners.protocol import NEWS_SECONDS, PATHS, Hello, News, Standing, 
 T = TypeVar("T")
 
 _LONGEST_PAUSE_SECONDS = 5
-_PASSING = (408, 429)
 
 _log = logging.getLogger(__name__)
 
@@ -58,16 +57,21 @@ class Link:
 
     def __init__(self, url: httpx.URL, token: str) -> None:
         self._url, self._is_down = url, False
+        self._passing = {408, 429}
         self._http = httpx.AsyncClient(
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx.Timeout(2 * NEWS_SECONDS, connect=10),
+            limits=httpx.Limits(max_connections=None),
             verify=url.scheme == "https",
             # A proxy must not see loopback.
             trust_env=not _is_loopback(url.host),
         )
 
     async def join(self, hello: Hello) -> Welcome:
-        return await self._ask("join", hello, Welcome)
+        welcome = await self._ask("join", hello, Welcome)
+        # The address is right, and some proxies answer this while no server is up.
+        self._passing.add(404)
+        return welcome
 
     async def news(self, standing: Standing) -> News:
         return await self._ask("news", standing, News)
@@ -99,7 +103,7 @@ class Link:
                 if answer.is_success:
                     self._note(None)
                     return answer
-                if not (answer.is_server_error or answer.status_code in _PASSING):
+                if not (answer.is_server_error or answer.status_code in self._passing):
                     raise self._refusal(answer)
                 self._note(f"it answered {answer.status_code}")
             await asyncio.sleep(pause * random.uniform(0.5, 1))

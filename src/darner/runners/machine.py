@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -39,7 +40,8 @@ class Machine:
         if (tree := await in_thread(shelf.tree, request.tree)) is None:
             return messages.NotDone("unknown_tree")
         if isinstance(request, messages.Run):
-            return messages.Ran(await sandbox.run(Job(**asdict(request) | {"tree": tree})))
+            fields: dict[str, Any] = {**asdict(request), "tree": tree}
+            return messages.Ran(await sandbox.run(Job(**fields)))
         sandbox = replace(sandbox, network=request.network)
         return messages.SetUp(await sandbox.prepare(tree, request.environment, request.limits))
 

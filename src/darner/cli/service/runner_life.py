@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import logging
 import signal
 from collections.abc import Callable
 from contextlib import aclosing, suppress
@@ -11,6 +10,7 @@ import httpx
 
 from darner.cli.folders import cache_folder
 from darner.cli.service.asking import notice
+from darner.cli.service.log_lines import start_logging
 from darner.runners.host import Host
 from darner.runners.link import Link
 from darner.runners.machine import open_machine
@@ -18,8 +18,7 @@ from darner.sandbox.choice import Backend
 
 
 def run_runner(url: httpx.URL, token: str, backend: Backend, slots: int, *, as_json: bool) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    logging.getLogger("darner").setLevel(logging.INFO)
+    start_logging(cache_folder())
     machine = open_machine(cache_folder(), backend)
 
     async def live() -> None:

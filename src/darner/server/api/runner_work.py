@@ -1,7 +1,7 @@
 """What a runner itself calls. The door lets only a runner's token through to these paths."""
 
 import asyncio
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fastapi import APIRouter, Request, Response
 from msgspec import DecodeError, Struct, msgpack
@@ -30,7 +30,7 @@ async def news(instance: TheInstance, request: Request) -> Response:
     """Waits for some, and holds no thread while it does."""
     runner_id, standing = request.state.runner_id, await _read(request, Standing)
     waiting = asyncio.create_task(relay.await_news(instance, runner_id, standing))
-    hang_up = asyncio.ensure_future(request.receive())
+    hang_up: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
     request.state.on_shutdown = waiting.cancel
     try:
         await asyncio.wait([waiting, hang_up], return_when=asyncio.FIRST_COMPLETED)
