@@ -27,6 +27,7 @@ from darner.sources.forge.polling import poll_forges
 from darner.sources.quality.gathering import gather_deploys
 from darner.sources.quality.running import run_scans
 from darner.sources.review.working import work_reviews
+from darner.sources.scanners.aikido.polling import poll_aikido
 from darner.sources.sentry.polling import poll_sentry
 from darner.sources.slack.answering import answer_slack
 from darner.sources.slack.sockets import hold_slack_sockets
@@ -51,6 +52,7 @@ JOBS: dict[Job, float] = {
     enforce_limits: 300,
     verify_deployments: 10,
     check_releases: 30,
+    poll_aikido: 2,
     hold_slack_sockets: 2,
     answer_slack: 1,
     work_reviews: 0.5,
