@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from darner.errors.formats.values import Record, as_list, as_number, as_time
 from darner.records.review import Severity
+from darner.store.columns import storable
 
 _SEVERITIES = {
     "critical": Severity.CRITICAL,
@@ -53,7 +54,7 @@ def issue_of(number: int, given: Record) -> AikidoIssue:
         severity=_SEVERITIES.get(text_of(given, "severity"), Severity.MAJOR),
         rule=text_of(given, "rule"),
         rule_id=text_of(given, "rule_id")[:200],
-        weaknesses=tuple(one[:20] for one in weaknesses if isinstance(one, str)),
+        weaknesses=tuple(storable(one[:20]) for one in weaknesses if isinstance(one, str)),
         path=text_of(given, "affected_file").removeprefix("./").lstrip("/"),
         line=_positive(given, "start_line"),
         end_line=_positive(given, "end_line"),
@@ -61,7 +62,7 @@ def issue_of(number: int, given: Record) -> AikidoIssue:
 
 
 def text_of(given: Record, key: str) -> str:
-    return text[:_MAX_TEXT].strip() if isinstance(text := given.get(key), str) else ""
+    return storable(text[:_MAX_TEXT]).strip() if isinstance(text := given.get(key), str) else ""
 
 
 def _positive(given: Record, key: str) -> int | None:

@@ -75,6 +75,6 @@ def dig(value: Any, *steps: Any) -> Any:
 
 
 def words(value: Any, *steps: Any, most: int = 2000) -> str:
-    """The text that lies there, or none."""
+    """The text that lies there, or none. Half a surrogate pair could not be sent on."""
     found = dig(value, *steps)
-    return found[:most].strip() if isinstance(found, str) else ""
+    return found[:most].encode(errors="replace").decode().strip() if isinstance(found, str) else ""
