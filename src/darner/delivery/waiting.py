@@ -1,9 +1,10 @@
 """Lists the fixes that wait for a person: drafts to approve, and fixes that workflows hold."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, func, select
+from sqlalchemy import CompoundSelect, Connection, exists, func, select, union_all
 
 from darner.delivery.approvals import is_whole
 from darner.fixing.views import hide_fields
@@ -16,17 +17,12 @@ from darner.publishing.outcomes import HeldWorkflows
 from darner.records.codes import SkipCode
 from darner.records.statuses import RunStatus
 from darner.runs.detail import run_detail
+from darner.runs.summaries import RunRow, RunSummary, run_summaries
 from darner.store.paging import Order, read_page
 from darner.store.tables.pull_requests import handovers
 from darner.store.tables.runs import runs
 
 _OLDEST_FIRST = Order((runs.c.created_at, runs.c.id), descending=False)
-_IS_HELD = (
-    (runs.c.pull_request_skipped == SkipCode.UNGATED_WORKFLOWS)
-    & handovers.c.held_workflows.is_not(None)
-    & handovers.c.revises.is_(None)
-)
-_WAITS = (runs.c.status == RunStatus.AWAITING_APPROVAL) | _IS_HELD
 
 
 class WaitingFix(BaseModel):
@@ -44,19 +40,21 @@ class WaitingFix(BaseModel):
 
 
 def count_waiting(connection: Connection, project_id: str) -> int:
-    """Two counts, since each then starts from few rows."""
-    drafts = select(func.count()).select_from(runs).filter_by(status=RunStatus.AWAITING_APPROVAL)
-    with_jobs = select(handovers.c.run_id).where(handovers.c.held_workflows.is_not(None))
-    held = select(func.count(runs.c.id)).join(handovers).where(runs.c.id.in_(with_jobs), _IS_HELD)
-    own = (count.where(runs.c.project_id == project_id) for count in (drafts, held))
-    return sum(connection.execute(count).scalar_one() for count in own)
+    counted = select(func.count()).select_from(_waiting(project_id).subquery())
+    return connection.execute(counted).scalar_one()
+
+
+def waiting_runs(instance: Instance, caller: Caller, query: ListQuery) -> Listed[RunSummary]:
+    """Quicker than `waiting_fixes`, since no diff is written."""
+    rows, cursor = _page(instance, caller, query)
+    redactor = redactor_for(instance, query.project_id)
+    with instance.database.read() as connection:
+        found = run_summaries(connection, [row.id for row in rows], redactor)
+    return Listed(data=found, limit=query.limit, has_more=bool(cursor), next_cursor=cursor)
 
 
 def waiting_fixes(instance: Instance, caller: Caller, query: ListQuery) -> Listed[WaitingFix]:
-    facts = runs.c.created_at, runs.c.id, runs.c.status, *handovers.c["branch", "expires_at"]
-    found = select(*facts).join(handovers).where(runs.c.project_id == query.project_id, _WAITS)
-    with instance.database.read() as connection:
-        rows, cursor = read_page(connection, found, _OLDEST_FIRST, query.paging(instance, caller))
+    rows, cursor = _page(instance, caller, query)
     redactor, fixes = redactor_for(instance, query.project_id), []
     for row in rows:
         served, is_held = run_detail(instance, row.id), row.status != RunStatus.AWAITING_APPROVAL
@@ -76,3 +74,25 @@ def waiting_fixes(instance: Instance, caller: Caller, query: ListQuery) -> Liste
             )
         )
     return Listed(data=fixes, limit=query.limit, has_more=bool(cursor), next_cursor=cursor)
+
+
+def _page(
+    instance: Instance, caller: Caller, query: ListQuery
+) -> tuple[Sequence[RunRow], str | None]:
+    facts = runs.c.created_at, runs.c.id, runs.c.status, *handovers.c["branch", "expires_at"]
+    found = select(*facts).join(handovers).where(runs.c.id.in_(_waiting(query.project_id)))
+    with instance.database.read() as connection:
+        return read_page(connection, found, _OLDEST_FIRST, query.paging(instance, caller))
+
+
+def _waiting(project_id: str) -> CompoundSelect[str]:
+    """Two selects, since each then starts from few rows."""
+    drafts = select(runs.c.id).filter_by(project_id=project_id, status=RunStatus.AWAITING_APPROVAL)
+    is_held = exists().where(
+        runs.c.id == handovers.c.run_id,
+        runs.c.project_id == project_id,
+        runs.c.pull_request_skipped == SkipCode.UNGATED_WORKFLOWS,
+        handovers.c.revises.is_(None),
+    )
+    with_jobs = select(handovers.c.run_id).where(handovers.c.held_workflows.is_not(None))
+    return union_all(drafts.correlate(None), with_jobs.where(is_held).correlate(None))
