@@ -7,6 +7,7 @@ from darner.store.tables.projects import project_column
 from darner.store.tables.runs import run_column
 
 _IS_OPEN = text("state = 'open'")
+_IS_HELD = text("held_workflows IS NOT NULL")
 
 # Known by the run that opened it.
 pull_requests = Table(
@@ -81,6 +82,8 @@ handovers = Table(
     Column("repository", Words),
     Column("look_at", Time, index=True),
     Column("handover", Document),
+    # Every web page counts the held fixes.
+    Index("handovers_held", "run_id", sqlite_where=_IS_HELD, postgresql_where=_IS_HELD),
 )
 
 # Rows stay once they are taken, so that nothing is asked twice.
