@@ -711,3 +711,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", "id", name=op.f("transcripts_pk")),
     )
     op.create_index(op.f("transcripts_time_ix"), "transcripts", ["time"], unique=False)
+    op.create_index(
+        "handovers_held",
+        "handovers",
+        ["run_id"],
+        unique=False,
+        sqlite_where=sa.text("held_workflows IS NOT NULL"),
+        postgresql_where=sa.text("held_workflows IS NOT NULL"),
+    )
