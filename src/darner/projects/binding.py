@@ -12,6 +12,7 @@ from darner.projects.quality_starts import note_quality
 from darner.projects.settings import ReviewFixes, Settings, settings_of
 from darner.records.codes import Code
 from darner.records.statuses import Autonomy
+from darner.store.tables.forge_people import forge_members
 from darner.store.tables.projects import projects
 
 
@@ -109,6 +110,9 @@ def after_relinking(
     }
     kept = settings.model_copy(update={"autonomy": autonomy, **distrust})
     connection.execute(own.values(settings=kept.model_dump(mode="json")))
+    # Roles from the old repository are asked about at once, and outlast no outage.
+    followed = update(forge_members).filter_by(project_id=project_id)
+    connection.execute(followed.values(check_at=0, confirmed_at=0))
     wake_merges(connection, project_id)
     note_quality(connection, project_id, kept, now)
     old, new = settings.model_dump(), kept.model_dump()
