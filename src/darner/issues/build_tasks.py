@@ -64,7 +64,9 @@ def _source(
     instance: Instance, failure: Row[Any], link: Link, repository: Repository
 ) -> SourceCommit | SourceUnavailable:
     if not failure.deployment_id:
-        return SourceCommit(failure.commit_sha, Origin.PUSH)
+        # Anyone who can push, and any app, can post a status and word its summary.
+        origin = Origin.PUSH if failure.trusted else Origin.CLIENT_REPORTED_REPOSITORY
+        return SourceCommit(failure.commit_sha, origin)
     with instance.database.read() as connection:
         found = newest_deployments(connection, deployments.c.id == failure.deployment_id)
     if not found:
