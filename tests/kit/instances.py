@@ -1,20 +1,25 @@
 """An instance of the service inside the test's process, with a clock that the test moves."""
 
-from contextlib import contextmanager
+import functools
+import tempfile
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from sqlalchemy import insert, update
 from starlette.testclient import TestClient
 
 from darner.projects.configuration import Configuration
-from darner.projects.instance import open_instance
+from darner.projects.instance import DATABASE_FILE, open_instance
 from darner.projects.people import ensure_person
 from darner.projects.projects import create_project
 from darner.projects.tokens import issue_token
 from darner.records.times import DAY
 from darner.server.app import create_app
 from darner.store.columns import new_id
+from darner.store.database import Database
+from darner.store.schema import migrate
 from darner.store.tables.issues import issues
 from darner.store.tables.projects import members, projects
 from darner.store.tables.runs import runs
@@ -34,8 +39,31 @@ class Clock:
         self.time += seconds
 
 
+@functools.cache
+def _empty_sqlite():
+    """Migrating takes longer than most tests do."""
+    with tempfile.TemporaryDirectory() as folder:
+        _migrated(f"sqlite:///{folder}/db")
+        return Path(folder, "db").read_bytes()
+
+
+@functools.cache
+def _empty_postgres(server):
+    return _migrated(server.new_database())
+
+
+def _migrated(url):
+    with closing(Database(url)) as database:
+        migrate(database)
+    return url
+
+
 @contextmanager
 def opened(home, cache, **configuration):
+    if not (configuration.get("database_url") or home.exists()):
+        home.mkdir(mode=0o700, parents=True)
+        (home / DATABASE_FILE).touch(mode=0o600)
+        (home / DATABASE_FILE).write_bytes(_empty_sqlite())
     settings = {"public_url": "http://127.0.0.1:8740", **configuration}
     instance = open_instance(Configuration(home=home, cache=cache, **settings), Clock())
     try:
@@ -60,8 +88,8 @@ def instance(tmp_path, cache):
 @pytest.fixture(params=["sqlite", "postgresql"])
 def any_instance(request, tmp_path, cache):
     """Runs the test on each database."""
-    on_postgres = request.param == "postgresql"
-    url = request.getfixturevalue("postgres").new_database() if on_postgres else None
+    server = request.getfixturevalue("postgres") if request.param == "postgresql" else None
+    url = server and server.new_database(like=_empty_postgres(server))
     with opened(tmp_path / "home", cache, database_url=url) as instance:
         yield instance
 

@@ -46,11 +46,11 @@ class Postgres:
     def pid(self):
         return int((self._folder / "data" / "postmaster.pid").read_text().split()[0])
 
-    def new_database(self):
-        """Its URL."""
+    def new_database(self, like="template1"):
+        """Its URL. `like` is the name or the URL of the one to copy."""
         server, name = f"postgresql://darner@127.0.0.1:{self.port}", f"test{next(self._numbers)}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return f"{server}/{name}"
 
 
