@@ -55,8 +55,8 @@ def test_only_a_new_code_issue_of_the_bound_repository_starts_a_run(
     assert scanned.connect(aikido).counts == {"not_new": 1}
     aikido.filters, aikido.issues[asleep]["status"] = False, "open"
     passed_over = {
-        asleep: "there before",
-        aikido.finds(type="open_source"): "not a code (SAST) issue",
+        asleep: "not new",
+        aikido.finds(type="open_source"): "of another kind",
         aikido.finds(code_repo_id=OTHER): "about another repository",
         aikido.finds(affected_file="../gone.py"): "at no file",
     }

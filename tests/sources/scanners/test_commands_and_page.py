@@ -15,7 +15,7 @@ def test_aikido_is_connected_shown_and_disconnected_at_a_terminal(terminal, new_
     aikido.secret = "changed-there"
     poll(scanned.instance)
     shown = terminal("aikido", "status").out
-    assert "1 became an issue" in shown and "answered 401" in shown
+    assert "1 taken as new" in shown and "answered 401" in shown
     assert SECRET not in terminal("aikido", "status", "--json").out
     assert [terminal("aikido", "disconnect").code for _ in range(2)] == [0, 4]
 
@@ -28,7 +28,7 @@ def test_an_upload_is_of_the_checkouts_head_and_says_what_it_left(terminal, new_
     tried = terminal(*upload, "--dry-run", "--limit", 1, stdin=content).out
     assert tried.splitlines()[:3] == [
         f"12 results from lint at {scanned.head[:8]}",
-        "   1  became an issue",
+        "   1  taken as new",
         "  11  left for a later upload",
     ]
     assert "till/cart.py:2" in tried and "dry run" in tried and "\x1b" not in tried

@@ -167,7 +167,7 @@ BASES = {
     "UNKNOWN": {"description": {"text": "The top."}},
     "LOOP": {"uri": "x/", "uriBaseId": "LOOP"},
 }
-PATHS = {"app/db.py", "db.py", "app/views.py"}
+PATHS = {"app/db.py", "db.py", "app/views.py", "é.py"}
 
 
 @pytest.mark.parametrize(
@@ -175,6 +175,7 @@ PATHS = {"app/db.py", "db.py", "app/views.py"}
     [
         ("./app/db.py", "UNKNOWN", {}, "app/db.py"),
         ("app\\db.py", None, {}, "app/db.py"),
+        ("e%CC%81.py", None, {}, "é.py"),
         ("db.py", "APP", {}, "app/db.py"),
         ("db.py", "LOOP", {}, None),
         ("db.py", None, {"root": "app"}, "app/db.py"),
@@ -223,6 +224,7 @@ def test_any_path_comes_back_from_its_uri(top, paths):
         (log(run(), run() | {"results": None}), "Run 2 of the file has no list of results"),
         (log(*[run()] * 21), "more than 20 runs"),
         (sarif(*[{}] * 25_001), "more than 25,000 results"),
+        (sarif(rules=[{}] * 25_001), "more than 25,000 rules"),
         (b"[" * 100_000, "more than 64 deep"),
         (b"[" + b"0," * 2_000_001, "more than 2,000,000 values"),
         (b" " * (documents.MAX_FILE_MB * 2**20 + 1), "larger than 20 MB"),

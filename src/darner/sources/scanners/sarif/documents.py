@@ -15,6 +15,7 @@ MAX_VALUES = 2_000_000
 MAX_DEPTH = 64
 MAX_RUNS = 20
 MAX_RESULTS = 25_000
+MAX_RULES = 25_000
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _STEPS = {"{": 1, "[": 1, "}": -1, "]": -1}
@@ -42,6 +43,8 @@ def runs_in(content: bytes) -> list[Record]:
         raise TooLarge(f"The file has more than {MAX_RUNS} runs.", "Upload each tool's own.")
     if sum(len(as_list(dig(run, "results"))) for run in runs) > MAX_RESULTS:
         raise TooLarge(f"The file has more than {MAX_RESULTS:,} results.", _LESS)
+    if sum(len(as_list(dig(part, "rules"))) for run in runs for part in parts_of(run)) > MAX_RULES:
+        raise TooLarge(f"The file has more than {MAX_RULES:,} rules.", _LESS)
     for number, run in enumerate(runs, 1):
         if not words(run, "tool", "driver", "name"):
             raise Problem(f"Run {number} of the file names no tool.", _WRITE_IT)
@@ -49,6 +52,11 @@ def runs_in(content: bytes) -> list[Record]:
             cause = f"Run {number} of the file has no list of results."
             raise Problem(cause, "SARIF says so of a scan that failed. Check the scanner's log.")
     return as_records(runs)
+
+
+def parts_of(run: Any) -> list[Record]:
+    """The tool's driver, then its extensions."""
+    return [as_record(dig(run, "tool", "driver")), *as_records(dig(run, "tool", "extensions"))]
 
 
 def _check_shape(text: str) -> None:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from darner.errors.formats.values import Record
@@ -55,7 +56,11 @@ def in_repository(
         found |= {one: one.removeprefix(top) for one in inside}
     elif top := _scanned_folder(absolute, paths, root):
         found |= {one: _under(root, one[len(top) :]) for one in absolute if one.startswith(top)}
-    return {one: path for one, path in found.items() if path in paths}
+    # A scanner on macOS may see accents decomposed, where git has them composed.
+    spelled = (
+        (one, form) for one, path in found.items() for form in (normalize("NFC", path), path)
+    )
+    return {one: path for one, path in spelled if path in paths}
 
 
 def _under(root: str, path: str) -> str:

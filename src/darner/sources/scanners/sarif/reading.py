@@ -21,8 +21,8 @@ from darner.sources.scanners.sarif.rules import (
 _MOST_ARGUMENTS = 20
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([0-9]{1,3})\}")
 # `[text](1)` points at one of the result's other locations.
-_LINK = re.compile(r"\[((?:[^\[\]\\]|\\.){1,200}+)\]\([0-9]{1,6}\)")
-_SENTENCE_END = re.compile(r"(?<=\w\w\.) (?=[A-Z])|\n")
+_LINK = re.compile(r"\[([^\[\]]++)\]\([0-9]{1,6}\)")
+_SENTENCE_END = re.compile(r"\.(?<=\w\w\.) (?=[A-Z])")
 _LAST_LINE = 10**9
 
 
@@ -93,7 +93,7 @@ def _finding(run: Record, tool: str, rulebook: Rulebook, result: Record) -> Find
     is_security = is_about_security(result, rule, tool, name, message)
     return Finding(
         rule=name,
-        title=_SENTENCE_END.split(message, maxsplit=1)[0].removesuffix("."),
+        title=_SENTENCE_END.split(message.partition("\n")[0], maxsplit=1)[0].removesuffix("."),
         explanation=f"{message}\n\n{rule.help}" if rule.help not in message else message,
         path=path_of(run, dig(place, "artifactLocation") or result.get("analysisTarget")),
         line=line,

@@ -1,13 +1,12 @@
 """A run's rules, and what they say of how bad a result is."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from darner.errors.formats.values import Record, as_list, as_records
+from darner.errors.formats.values import Record, as_list
 from darner.records.review import Severity
-from darner.sources.scanners.sarif.documents import dig, words
+from darner.sources.scanners.sarif.documents import dig, parts_of, words
 
 _LEVELS = {
     "error": Severity.MAJOR,
@@ -18,10 +17,10 @@ _LEVELS = {
 # The bands of CVSS.
 _BANDS = ((9, Severity.CRITICAL), (7, Severity.MAJOR), (4, Severity.MINOR), (0, Severity.NIT))
 _NAMED_SCORES = {"critical": 9.0, "high": 7.0, "medium": 4.0, "low": 0.1}
-_SECURITY = re.compile(
-    r"secur|vulnerab|\bcwe|\bcve|owasp|bandit|inject|xss|csrf|ssrf|travers|unsanit|taint"
-    r"|password|credential|secret|crypt|deseriali[sz]|\beval\b",
-    re.IGNORECASE,
+_SECURITY = (
+    *("secur", "vulnerab", "cwe-", "cve-", "owasp", "bandit", "inject", "xss", "csrf", "ssrf"),
+    *("travers", "unsanit", "taint", "password", "credential", "secret", "crypt", "deseriali"),
+    *("eval(", "-eval"),
 )
 _QUALITY = {"best-practice", "correctness", "maintainability", "quality", "reliability", "style"}
 # Their rules have no tags, and those about security say so in their names.
@@ -45,13 +44,10 @@ class Rulebook:
     """CodeQL keeps its rules in the tool's extensions, and others in its driver."""
 
     def __init__(self, run: Record) -> None:
-        driver, extensions = dig(run, "tool", "driver"), as_records(dig(run, "tool", "extensions"))
-        self._listed = [
-            [_rule(one, part) for one in as_list(dig(part, "rules"))]
-            for part in (driver, *extensions)
-        ]
+        parts = parts_of(run)
+        self._listed = [[_rule(one, part) for one in as_list(part.get("rules"))] for part in parts]
         self._by_id = {one.id: one for rules in reversed(self._listed) for one in rules if one.id}
-        self._unlisted = Rule(strings=(dig(driver, "globalMessageStrings"),))
+        self._unlisted = Rule(strings=(parts[0].get("globalMessageStrings"),))
         self._levels = {
             self.find(dig(one, "descriptor")).id: words(one, "configuration", "level")
             for invocation in as_list(run.get("invocations"))
@@ -87,12 +83,16 @@ def score_of(holder: Any) -> float | None:
 
 def is_about_security(result: Record, rule: Rule, *texts: str) -> bool:
     said = " ".join([*texts, *_tags(result)])
-    return bool(rule.names_security or score_of(result) or _SECURITY.search(said))
+    return bool(rule.names_security or score_of(result) or _speaks_of_security(said))
 
 
 def is_only_about_quality(tool: str, rule: Rule) -> bool:
     """Of a result that says nothing of security. Silence alone does not clear it."""
     return rule.names_quality or tool.lower() in _LINTERS
+
+
+def _speaks_of_security(text: str) -> bool:
+    return any(map(text.lower().__contains__, _SECURITY))
 
 
 def _rule(given: Any, part: Record) -> Rule:
@@ -103,7 +103,7 @@ def _rule(given: Any, part: Record) -> Rule:
         id=words(given, "id", most=200),
         level=words(given, "defaultConfiguration", "level"),
         score=score,
-        names_security=bool(score or _SECURITY.search(said)),
+        names_security=bool(score or _speaks_of_security(said)),
         names_quality=not _QUALITY.isdisjoint(tags),
         help=words(given, "fullDescription", "text") or words(given, "help", "text"),
         strings=(dig(given, "messageStrings"), dig(part, "globalMessageStrings")),
