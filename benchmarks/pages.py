@@ -25,6 +25,7 @@ from darner.projects.configuration import Configuration
 from darner.projects.instance import open_instance
 from darner.records.storing import to_document
 from darner.records.times import DAY
+from darner.runs.outcomes_costs import add_up_days
 from darner.store.tables.issues import issues
 from darner.store.tables.pull_requests import handovers
 from darner.store.tables.runs import run_results, runs
@@ -54,6 +55,9 @@ def add_results(instance):
             connection.execute(update(runs).filter_by(id=run_id).values(waiting))
             pending = {"approval": "pending", "expires_at": time.time() + DAY, "branch": "darner/x"}
             connection.execute(insert(handovers).values(run_id=run_id, **pending))
+        opened = select(runs.c.id, runs.c.title).where(runs.c.pull_request_state != "none")
+        published = opened.where(runs.c.id.not_in(chosen))
+        connection.execute(insert(handovers).from_select(["run_id", "branch"], published))
         busiest = select(issues.c.id).order_by(issues.c.event_count.desc()).limit(1)
         return chosen[-1], connection.scalar(busiest)
 
@@ -94,6 +98,7 @@ def main():
         instance = open_instance(Configuration(home=home, cache=cache_folder(), database_url=url))
         project_id, resource, _, _ = api_reads.seed(instance)
         run, issue = add_results(instance)
+        add_up_days(instance)  # As the worker does each hour.
         instance.database.close()
         service = stack.enter_context(serving(home, {"DARNER_DATABASE_URL": url or ""}))
         pids = [service.process.pid, *([postgres.pid] if postgres else [])]

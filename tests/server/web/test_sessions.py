@@ -101,3 +101,15 @@ def test_signing_in_never_leads_to_another_site(wanted):
     path = own_path(wanted)
     assert path.translate({9: None, 10: None, 92: "/"}).lstrip()[:2].count("/") == 1
     assert path[0] == "/"
+
+
+def test_a_form_sent_after_the_session_ended_says_so_and_leads_back(instance, client):
+    instance.now.advance(8 * DAY)
+    answer = client.submit("/setup/model/clear", page="/setup/model?provider=openai")
+    assert "nothing was done" in answer.text
+    assert answer.url.params["next"] == "/setup/model?provider=openai"
+
+
+def test_a_referer_that_is_no_address_leads_to_the_front_page(client):
+    client.event_hooks = {"request": [lambda sent: sent.headers.update({"Referer": "http://["})]}
+    assert client.submit("/setup/model/clear").url.path == "/"

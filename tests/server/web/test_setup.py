@@ -44,6 +44,13 @@ def fill(tab, button, **fields):  # noqa: F811
     tab.page.get_by_role("button", name=button).click()
 
 
+def refusal_in(tab):  # noqa: F811
+    """Chromium logs the status of a page that refuses a form."""
+    said = tab.page.get_by_role("alert").inner_text()
+    assert "the server responded with a status of" in tab.errors.pop()
+    return said
+
+
 def arrive(tab, heading):  # noqa: F811
     tab.page.get_by_role("heading", name=heading, level=1).wait_for()
     tab.check()
@@ -57,13 +64,13 @@ def test_the_first_run_leads_from_the_link_to_a_proven_pull_request(tab, new_sce
         arrive(tab, "Choose a model")
         page.get_by_role("link", name="Other").click()
         fill(tab, "Check and save", Address=model.url, Model="mistyped")
-        assert "There is no such model" in page.get_by_role("alert").inner_text()
+        assert "There is no such model" in refusal_in(tab)
         fill(tab, "Check and save", Model="local")
 
         arrive(tab, "Connect your forge")
         page.get_by_role("link", name="Gitea or Forgejo").click()
         fill(tab, "Check and save", Address=forge.connection.url, Token="not-the-token")
-        assert "does not accept the token" in page.get_by_role("alert").inner_text()
+        assert "does not accept the token" in refusal_in(tab)
         fill(tab, "Check and save", Token=forge.connection.token)
 
         arrive(tab, "Choose a repository")
@@ -165,6 +172,21 @@ def test_a_repository_that_cannot_be_read_leaves_no_project(instance, tmp_path):
     refused = owner.submit("/setup/repository", typed | {"name": ""}, "/setup/repository")
     assert 'role="alert"' in refused.text
     assert api(instance).get("/v1/projects").json()["data"] == []
+
+
+@pytest.mark.parametrize(
+    ("step", "typed"),
+    [
+        ("model", {"provider": "endpoint", "model": "two words", "key": "hunter22"}),
+        ("forge", {"forge": "gitea", "token": "hunter22"}),
+        ("repository", {"name": "two words/", "token": "hunter22"}),
+    ],
+)
+def test_a_refused_step_shows_no_password_again(instance, step, typed):
+    address = {"url": "http://me:hunter22@127.0.0.1:9/ x"}
+    refused = surfer(instance).submit(f"/setup/{step}", typed | address)
+    assert (refused.status_code, "Nothing was saved" in refused.text) == (400, True)
+    assert "hunter22" not in refused.text
 
 
 def test_the_first_run_resumes_at_the_first_step_that_is_left(instance, tmp_path, monkeypatch):

@@ -4,18 +4,23 @@ import html
 import re
 from dataclasses import replace
 
+import pytest
+
 from darner.records.codes import FailureCode, SkipCode
+from darner.records.proof import ProofReason, ProofStatus
+from darner.records.review import Review, ReviewVerdict
 from darner.records.statuses import RunStatus
 from darner.records.times import DAY, HOUR
+from darner.server.web.remedies import PAGES
 from darner.store.columns import new_id
 from tests.kit import till
 from tests.kit.browser import surfer
 from tests.kit.delivering import new_shop, on_github, shop  # noqa: F401
 from tests.kit.forges import new_scene  # noqa: F401
-from tests.kit.handovers import BLOCKED, DIAGNOSIS, privileged_on
+from tests.kit.handovers import BLOCKED, DIAGNOSIS, handover, privileged_on
 from tests.kit.instances import api, make_issue, make_project, make_run
 from tests.kit.shipping import new_shipper, shipper  # noqa: F401
-from tests.kit.working import fix_the_till, role_of, till_issue, till_project, till_run, work
+from tests.kit.working import FILES, fix_the_till, role_of, till_issue, till_project, till_run, work
 
 # ruff: noqa: F811
 
@@ -78,6 +83,17 @@ def test_a_trace_from_a_log_gets_its_source_from_the_repository(instance, tmp_pa
     assert "Why no run started" in page
 
 
+def test_a_secret_in_the_quoted_source_is_hidden(instance, tmp_path):
+    secret = "hunter22-" + new_id()
+    files = FILES | {"till/cart.py": FILES["till/cart.py"].replace("\n\n", f"\n# {secret}\n", 1)}
+    project = till_project(instance, tmp_path / "till", files)
+    path, client = f"/issues/{till_issue(instance, project)}", surfer(instance)
+    assert secret in client.get(path).text
+    values = {"project_id": project.id, "values": {"KEY": secret}}
+    api(instance).put("/v1/secrets", json=values).raise_for_status()
+    assert secret not in client.get(path).text
+
+
 def test_a_maintainer_resolves_an_issue_and_starts_a_run_and_a_viewer_does_not(instance):
     project = make_project(instance, enabled=True)
     issue = make_issue(instance, project)
@@ -130,6 +146,9 @@ def test_approving_names_the_diff_that_was_shown(shop):
     run, client = shop.worked(shop.fixed()), surfer(shop.instance, shop.project, "maintainer")
     page, approve = f"/projects/{shop.project.id}/approvals", f"/runs/{run['id']}/approve"
     assert f'name="diff_sha256" value="{run["diff_sha256"]}"' in client.get(page).text
+    assert "Proven Checks passed Passed review" in text_of(client.get(page))
+    issue = text_of(client.get(f"/issues/{run['issue_id']}"))
+    assert ("Follow the run" in issue, "Why no" in issue) == (True, False)
     assert "not the ones" in text_of(client.submit(approve, {"diff_sha256": "0" * 64}, page))
     assert shop.run(run["id"])["status"] == "awaiting_approval"
     assert "Nothing waits" in text_of(client.submit(f"/runs/{run['id']}/reject", page=page))
@@ -164,6 +183,7 @@ def test_a_follow_up_links_to_the_fix_that_it_follows(shipper):
     page = text_of(client.get(f"/runs/{fix['id']}"))
     assert "A new error was traced to the fix." in page
     assert "Fix is live" in page
+    assert "Review it, then merge it" not in page
 
 
 @on_github
@@ -196,3 +216,57 @@ def test_the_transcript_has_each_call_and_hides_a_secret_set_later(instance, tmp
     values = {"project_id": project.id, "values": {"KEY": "test_no_quantity"}}
     api(instance).put("/v1/secrets", json=values).raise_for_status()
     assert "test_no_quantity" not in client.get(f"/runs/{run}/transcript").text
+
+
+def test_a_proven_fix_with_no_forge_reads_as_a_success_and_gives_its_diff(
+    instance, tmp_path, model
+):
+    run = till_run(instance, till_project(instance, tmp_path / "till"))
+    work(instance)
+    client = surfer(instance)
+    page = text_of(client.get(f"/runs/{run}"))
+    assert "Fix written Download the diff The fix is proven, and passed review" in page
+    diff = api(instance).get(f"/v1/runs/{run}").json()["diff"]
+    assert client.get(f"/runs/{run}/fix.diff").text == diff
+    stranger = surfer(instance, make_project(instance, "other"))
+    assert stranger.get(f"/runs/{run}/fix.diff").status_code == 404
+
+
+def test_a_run_that_left_nothing_offers_a_new_one(instance):
+    project, client = make_project(instance), surfer(instance)
+    page = f"/runs/{make_run(instance, project, status='failed', failure_code='timed_out')}"
+    assert "Start a new run" in text_of(client.get(page))
+    assert "Start a new run" not in text_of(surfer(instance, project, "viewer").get(page))
+    assert client.get(f"{page}/fix.diff").status_code == 404
+
+
+@on_github
+def test_a_build_that_still_fails_and_a_change_that_nobody_read_say_so(shop):
+    verdict, stop = handover().result.verdict, ProofReason.BUILD_STILL_FAILS
+    refuted = replace(verdict.proof, status=ProofStatus.REFUTED, reason=stop)
+    run = shop.fixed(verdict=replace(verdict, proof=refuted), review=Review(ReviewVerdict.ERROR, 0))
+    shop.set(publication="shadow")
+    page = text_of(surfer(shop.instance).get(f"/runs/{shop.worked(run)['id']}"))
+    assert "After the fix Fails" in page
+    assert "No reviewer has read this change." in page
+    assert "is proven" not in page
+
+
+@pytest.mark.parametrize(
+    ("code", "path"),
+    [
+        (FailureCode.DARNER_DISABLED, "/settings"),
+        (FailureCode.ISSUE_LIMIT, "/settings/requests"),
+        (FailureCode.NO_MODEL, "/settings/model"),
+    ],
+)
+def test_a_remedy_links_to_the_page_that_does_what_its_command_does(instance, code, path):
+    project = make_project(instance)
+    run = make_run(instance, project, status="not_eligible", failure_code=code)
+    assert f'{project.id}{path}">Settings › ' in surfer(instance).get(f"/runs/{run}").text
+
+
+def test_each_page_that_a_remedy_names_is_in_the_menu(instance):
+    here = f"/projects/{make_project(instance).id}"
+    linked = re.findall(rf'href="{here}([^"]*)"', surfer(instance).get(f"{here}/settings").text)
+    assert set(PAGES.values()) <= set(linked)

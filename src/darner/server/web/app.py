@@ -43,8 +43,10 @@ def _refuse(request: Request, error: Exception) -> Response:
     guest = visit or guest_of(request)
     if isinstance(error, Unauthenticated) and not visit:
         wanted = request.url.path + f"?{request.url.query}" * bool(request.url.query)
-        is_deep = request.method == "GET" and wanted != "/"
-        return guest.redirect("/login" + f"?{urlencode({'next': wanted})}" * is_deep)
+        wanted = wanted if request.method == "GET" else guest.came_from
+        login = "/login" + f"?{urlencode({'next': wanted})}" * (wanted not in ("", "/"))
+        lost = "Your session had ended, so nothing was done." * (request.method == "POST")
+        return guest.redirect(login, lost, "warn")
     remedy = refused.remedy if isinstance(error, Problem) else ""
     if request.method == "POST" and "referer" in request.headers:
         return guest.back(f"{refused.message} {remedy}", "bad")

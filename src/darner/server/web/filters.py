@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from darner.records.run_words import merge_words
 from darner.records.times import DAY, HOUR, MINUTE
 from darner.server.web.highlighting import diff_files, source_lines
+from darner.server.web.remedies import pages_for
 from darner.server.web.standings import standing
 
 _MAX_VALUE = 2000
@@ -86,6 +87,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     for one in (
         *(prose, when, day, duration, number, counted, dollars, words, outside),
         *(channel, program_value, pairs),
-        *(diff_files, source_lines, standing, merge_words),
+        *(diff_files, source_lines, standing, merge_words, pages_for),
     )
 }

@@ -1,5 +1,7 @@
 """What a person typed into a form, and why any of it was refused."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +18,7 @@ from darner.server.web.visit import Visit
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_LOGIN_IN_ADDRESS = re.compile(r"://[^/]*@")
 _PLAINER = {
     "missing": "Fill this in",
     "string_pattern_mismatch": "It has the wrong length, or a character that is not allowed here",
@@ -43,6 +46,11 @@ class Filled:
 
     def text(self, name: str) -> str:
         return self.typed.get(name, "").strip()
+
+    def shown(self, name: str, saved: object = "") -> object:
+        """What the field holds when the form is shown again. An address can hold a password."""
+        text = self.typed.get(name)
+        return saved if text is None else "" if _LOGIN_IN_ADDRESS.search(text) else text
 
     def refuse(self, name: str, why: str, status: int = 400) -> None:
         self.errors.setdefault(name, why)
@@ -89,8 +97,12 @@ def _in_words(error: Any) -> str:
 
 
 async def _filled(request: Request) -> Filled:
-    sent = await request.form()
-    return Filled({name: text for name, text in sent.items() if isinstance(text, str)})
+    """Ticks that share a name give a line each."""
+    lines = defaultdict[str, list[str]](list)
+    for name, text in (await request.form()).multi_items():
+        if isinstance(text, str):
+            lines[name].append(text)
+    return Filled({name: "\n".join(texts) for name, texts in lines.items()})
 
 
 Posted = Annotated[Filled, Depends(_filled)]

@@ -3,20 +3,13 @@
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from fastapi import Depends, Form
-from pydantic import ValidationError
+from fastapi import Depends
 from starlette.responses import Response
 
 from darner.projects.fields import Uuid
-from darner.records.problem import Problem
-from darner.records.times import MINUTE
-from darner.server.refusals import refusal_of
-from darner.server.web.setup_steps import steps_of
+from darner.server.web.forms import Filled
+from darner.server.web.setup_steps import Step, steps_of
 from darner.server.web.visit import SignedIn, Visit
-
-# A field of a form, which may be empty. The model that it goes into checks the rest.
-Typed = Annotated[str, Form(max_length=4000)]
-REFUSALS = (Problem, ValidationError)
 
 
 def _setting_up(visit: SignedIn, project: Uuid | None = None) -> Visit:
@@ -29,31 +22,37 @@ def _setting_up(visit: SignedIn, project: Uuid | None = None) -> Visit:
 SettingUp = Annotated[Visit, Depends(_setting_up)]
 
 
-def framed_page(visit: Visit, template: str, step: str = "", **context: Any) -> Response:
-    """In the settings, or else as that step. `typed` is what a refused form held."""
-    in_settings = "project_id" in visit.request.path_params
-    steps = steps_of(visit) if step and not in_settings else []
-    later = steps[[one.name for one in steps].index(step) + 1 :] if steps else []
-    this = visit.link().removeprefix(visit.root)
-    if typed := None if visit.is_refresh else visit.jar.get("typed"):
-        visit.jar.drop("typed")
+def framed_page(
+    visit: Visit, template: str, step: str = "", form: Filled | None = None, **context: Any
+) -> Response:
+    """In the settings, or else as that step. `form` is one that was refused."""
+    steps, form = _steps_around(visit, step), form or Filled()
     return visit.page(
         template,
-        frame="settings_layout.html" if in_settings else "setup/steps.html",
+        form.status,
+        frame="settings_layout.html" if _in_settings(visit) else "setup/steps.html",
         steps=steps,
         step=step,
-        this=this,
-        onward=next((one.path for one in later if one.path), this),
-        typed=typed or {},
+        this=visit.link().removeprefix(visit.root),
+        onward=path_after(visit, step),
+        form=form,
         **context,
     )
 
 
-def turned_back(visit: Visit, error: Exception, **typed: object) -> Response:
-    """To the form, with the reason and what was typed. Pass no secret."""
-    visit.jar.set("typed", {name: str(value)[:300] for name, value in typed.items()}, MINUTE)
-    refused = refusal_of(error)[1]
-    return visit.back(f"{refused.message} {refused.remedy * isinstance(error, Problem)}", "bad")
+def path_after(visit: Visit, step: str) -> str:
+    """The next step that is open. In the settings, the same page."""
+    steps = _steps_around(visit, step)
+    later = steps[[one.name for one in steps].index(step) + 1 :] if steps else []
+    return next((one.path for one in later if one.path), visit.link().removeprefix(visit.root))
+
+
+def _steps_around(visit: Visit, step: str) -> list[Step]:
+    return steps_of(visit) if step and not _in_settings(visit) else []
+
+
+def _in_settings(visit: Visit) -> bool:
+    return "project_id" in visit.request.path_params
 
 
 def origin_of(url: str) -> str:

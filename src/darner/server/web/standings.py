@@ -19,6 +19,7 @@ _SKIPS = {
     "approval_expired": ("Expired", ""),
     "declined": ("Declined", ""),
     "ungated_workflows": ("Held", "warn"),
+    "forge_required": ("Fix written", "good"),
     "diagnose_only": ("Diagnosed", ""),
     "already_fixed": ("Already fixed", ""),
 }

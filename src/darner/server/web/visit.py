@@ -1,6 +1,7 @@
 """One request of a browser: who asks, in which project, and the ways to answer."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 from urllib.parse import urlencode, urlsplit
@@ -51,6 +52,12 @@ class Guest:
     def is_refresh(self) -> bool:
         return "x-refresh" in self.request.headers
 
+    @property
+    def came_from(self) -> str:
+        """The path of the page that a form was on."""
+        address = self.request.headers.get("referer", "")
+        return re.sub(r"^\w+://[^/]*", "", address).removeprefix(self.root)
+
     def page(self, template: str, status: int = 200, **context: Any) -> Response:
         notice = None if self.is_refresh else self.jar.get("notice")
         if notice:
@@ -69,9 +76,7 @@ class Guest:
 
     def back(self, notice: str = "", tone: str = "good") -> Response:
         """To the page that the form was on."""
-        came = urlsplit(self.request.headers.get("referer", ""))
-        path = came.path.removeprefix(self.root) + f"?{came.query}" * bool(came.query)
-        return self.redirect(path, notice, tone)
+        return self.redirect(self.came_from, notice, tone)
 
     def answer(self, response: Response) -> Response:
         """Every response passes here, for its cookies and its guards."""

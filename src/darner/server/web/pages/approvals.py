@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 from starlette.responses import Response
 
-from darner.delivery.waiting import count_waiting, waiting_fixes
+from darner.delivery.waiting import count_waiting, waiting_runs
 from darner.projects.fields import Sha256, Uuid
 from darner.projects.lists import ListQuery
 from darner.server.api import approvals, run_starts
@@ -22,9 +22,9 @@ Hash = Annotated[Sha256, Form()]
 
 @router.get("/projects/{project_id}/approvals")
 def show_approvals(visit: SignedIn, run: str = "") -> Response:
-    listed = waiting_fixes(visit.instance, visit.caller, query_of(visit, ListQuery, limit=10))
-    chosen = min(listed.data, key=lambda fix: fix.run_id != run, default=None)
-    shown = run_context(visit, chosen.run_id) if chosen else {}
+    listed = waiting_runs(visit.instance, visit.caller, query_of(visit, ListQuery, limit=20))
+    chosen = min(listed.data, key=lambda fix: fix.id != run, default=None)
+    shown = run_context(visit, chosen.id) if chosen else {}
     return visit.page("approvals.html", listed=listed, chosen=chosen, **shown)
 
 

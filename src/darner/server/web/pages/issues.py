@@ -16,7 +16,7 @@ from darner.projects.fields import Uuid
 from darner.projects.resources import resources_of
 from darner.projects.secrets import redactor_for
 from darner.projects.settings import settings_of
-from darner.records.statuses import IssueSource, IssueStatus
+from darner.records.statuses import IN_PROGRESS, IssueSource, IssueStatus
 from darner.records.times import DAY, HOUR
 from darner.records.ways import Start, way_of
 from darner.runs.filters import window_start
@@ -72,7 +72,8 @@ def show_issue(visit: SignedIn, issue_id: Uuid) -> Response:
         and event_view(with_source(instance, issue.project_id, event, redactor), redactor),
         days=[start + n * DAY for n in range(_DAYS)],
         counts=counts,
-        may_start=way_of(issue.channel).start not in (Start.REQUESTED, Start.NEVER),
+        IN_PROGRESS=IN_PROGRESS,
+        may_start=may_start(issue.channel),
     )
 
 
@@ -100,3 +101,8 @@ def start_a_run(visit: SignedIn, issue_id: Annotated[Uuid, Form()]) -> Response:
     start = RunStart(project_id=visit.project_id, issue_id=issue_id)
     run = json.loads(bytes(start_run(visit.instance, visit.caller, start).body))
     return visit.redirect(f"/runs/{run['id']}")
+
+
+def may_start(channel: str) -> bool:
+    """Whether a person starts a run on such an issue from here."""
+    return way_of(channel).start not in (Start.REQUESTED, Start.NEVER)

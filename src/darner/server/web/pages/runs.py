@@ -7,15 +7,18 @@ from starlette.responses import Response
 
 from darner.issues.milestones import timeline_of
 from darner.projects.fields import Uuid
+from darner.projects.links import link_of
 from darner.projects.resources import resources_of
 from darner.records import run_words
 from darner.records.holds import HoldCode
+from darner.records.refusals import NotFound
 from darner.runs.detail import require_readable, run_detail
 from darner.runs.filters import RunQuery
 from darner.runs.listing import list_runs
 from darner.runs.permalinks import commit_pages
 from darner.runs.transcripts import transcript_of
 from darner.server.web.menu import Entry
+from darner.server.web.pages.issues import may_start
 from darner.server.web.queries import query_of
 from darner.server.web.visit import SignedIn, Visit
 
@@ -40,6 +43,15 @@ def show_run(visit: SignedIn, run_id: Uuid) -> Response:
     return visit.page("run.html", timeline=timeline, **shown)
 
 
+@router.get("/runs/{run_id}/fix.diff")
+def download_diff(visit: SignedIn, run_id: Uuid) -> Response:
+    run = run_context(visit, run_id)["run"]
+    if not run["diff_applies"]:
+        raise NotFound("The run has no diff that applies.", "Read its page.")
+    saved = {"Content-Disposition": f'attachment; filename="darner-{run_id[:8]}.diff"'}
+    return visit.answer(Response(run["diff"], 200, saved, "text/plain"))
+
+
 @router.get("/runs/{run_id}/transcript")
 def show_transcript(visit: SignedIn, run_id: Uuid) -> Response:
     shown = run_context(visit, run_id)
@@ -47,11 +59,18 @@ def show_transcript(visit: SignedIn, run_id: Uuid) -> Response:
 
 
 def run_context(visit: Visit, run_id: str) -> dict[str, Any]:
-    """What `run_parts.html` needs."""
+    """What the macros of `run_course.html` and `run_work.html` need."""
     with visit.instance.database.read() as connection:
         require_readable(connection, visit.caller, run_id)
     run = run_detail(visit.instance, run_id)
     visit.enter(run["project_id"])
     with visit.instance.database.read() as connection:
-        files = commit_pages(connection, run_id)
-    return {"run": run, "files_url": files, "said": run_words, "HoldCode": HoldCode}
+        files, link = commit_pages(connection, run_id), link_of(connection, visit.project_id)
+    return {
+        "run": run,
+        "files_url": files,
+        "on_forge": bool(link and link.forge_account_id),
+        "may_start": may_start(run["issue"]["channel"]),
+        "said": run_words,
+        "HoldCode": HoldCode,
+    }

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form
+from fastapi import APIRouter, Depends
 from sqlalchemy import select
 from starlette.responses import Response
 
@@ -20,7 +20,8 @@ from darner.records.refusals import NotFound
 from darner.runs.backlog import backlog_of
 from darner.runs.starting import why_no_run
 from darner.server.api import projects, sentry, settings
-from darner.server.web.setup_frame import REFUSALS, SettingUp, Typed, framed_page, turned_back
+from darner.server.web.forms import Filled, Posted
+from darner.server.web.setup_frame import SettingUp, framed_page
 from darner.server.web.setup_steps import path_to, steps_of
 from darner.server.web.visit import Visit
 from darner.sources.sentry.connections import NewSentryConnection
@@ -59,37 +60,17 @@ def resume_setup(visit: SettingUp, new: bool = False) -> Response:
 
 @router.get("/errors")
 def show_errors(visit: Owning, source: str = "") -> Response:
-    instance, caller, project_id = visit.instance, visit.caller, visit.project_id
-    connected = sentry.list_sentry_connections(instance, caller, project_id).data
-    if source not in (*SNIPPETS, "sentry"):
-        with instance.database.read() as connection:
-            link = link_of(connection, project_id)
-        source = "sentry" if connected else language_of_project(instance, link)
-    return framed_page(
-        visit,
-        "setup/errors.html",
-        "errors",
-        source=source,
-        snippets=SNIPPETS,
-        connected=connected,
-        dsn=projects.get_project(instance, caller, project_id).dsn,
-        is_local=instance.url.startswith(("http://127.", "http://localhost", "http://[::1]")),
-        issues=_newest_issues(visit),
-    )
+    return _show_errors(visit, Filled(), source)
 
 
 @router.post("/errors")
-def connect_sentry(
-    visit: Owning, url: Typed = "", token: Typed = "", server_side: Annotated[bool, Form()] = False
-) -> Response:
-    given = {"project_id": visit.project_id, "url": url, "token": token, "server_side": server_side}
-    try:
-        new = NewSentryConnection.model_validate(given)
+def connect_sentry(visit: Owning, form: Posted) -> Response:
+    with form.catching():
+        new = form.read(NewSentryConnection, project_id=visit.project_id)
         made = sentry.connect_sentry(visit.instance, visit.caller, new)
-    except REFUSALS as error:
-        return turned_back(visit, error, url="" if "@" in url else url)
-    said = f"darner reads {made.organization}/{made.sentry_project}. {made.note or ''}"
-    return visit.redirect(path_to("enable", visit.project_id), said)
+        said = f"darner reads {made.organization}/{made.sentry_project}. {made.note or ''}"
+        return visit.redirect(path_to("enable", visit.project_id), said)
+    return _show_errors(visit, form, "sentry")
 
 
 @router.get("/enable")
@@ -132,6 +113,27 @@ def show_waiting(visit: Owning) -> Response:
     if not is_on:
         return visit.redirect(path_to("enable", visit.project_id))
     return framed_page(visit, "setup/wait.html", "wait", issues=reasons)
+
+
+def _show_errors(visit: Visit, form: Filled, source: str) -> Response:
+    instance, caller, project_id = visit.instance, visit.caller, visit.project_id
+    connected = sentry.list_sentry_connections(instance, caller, project_id).data
+    if source not in (*SNIPPETS, "sentry"):
+        with instance.database.read() as connection:
+            link = link_of(connection, project_id)
+        source = "sentry" if connected else language_of_project(instance, link)
+    return framed_page(
+        visit,
+        "setup/errors.html",
+        "errors",
+        form,
+        source=source,
+        snippets=SNIPPETS,
+        connected=connected,
+        dsn=projects.get_project(instance, caller, project_id).dsn,
+        is_local=instance.url.startswith(("http://127.", "http://localhost", "http://[::1]")),
+        issues=_newest_issues(visit),
+    )
 
 
 def _newest_issues(visit: Visit) -> list[IssueSummary]:

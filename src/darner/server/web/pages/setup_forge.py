@@ -13,16 +13,10 @@ from darner.projects.forge_apps import FORM_PATH, RETURN_PATH, app_form, finish_
 from darner.projects.forge_clients import CALLBACK_PATH, NewClient
 from darner.projects.forge_roles import identity_of
 from darner.server.api import forges as api
+from darner.server.web.forms import Filled, Posted
 from darner.server.web.menu import Entry
-from darner.server.web.setup_frame import (
-    REFUSALS,
-    SettingUp,
-    Typed,
-    framed_page,
-    origin_of,
-    turned_back,
-)
-from darner.server.web.visit import Anyone, SignedIn
+from darner.server.web.setup_frame import SettingUp, framed_page, origin_of, path_after
+from darner.server.web.visit import Anyone, SignedIn, Visit
 
 router = APIRouter()
 ENTRIES = [Entry("Instance", 3, "Forges", "/settings/forges", for_operator=True)]
@@ -33,37 +27,21 @@ Key = Annotated[str, Query(max_length=200)]
 @router.get("/setup/forge")
 @router.get("/projects/{project_id}/settings/forges")
 def show_forges(visit: SettingUp, kind: str = "") -> Response:
-    accounts = api.list_forges(visit.instance, visit.caller).data
-    with visit.instance.database.read() as connection:
-        own = {one.id: identity_of(connection, visit.caller.person_id, one.url) for one in accounts}
-    visit.form_targets += [origin_of(one.url) for one in accounts]
-    kind = kind or (accounts[-1].kind.partition("_")[0] if accounts else "github")
-    known = {"github": GITHUB, "scopes": SCOPES, "callback": visit.instance.url + CALLBACK_PATH}
-    return framed_page(
-        visit, "setup/forge.html", "forge", accounts=accounts, own=own, kind=kind, **known
-    )
+    return _show(visit, Filled(), kind)
 
 
 @router.post("/setup/forge")
-def add_token(
-    visit: SignedIn, forge: Typed, url: Typed = "", token: Typed = "", onward: Typed = "/setup"
-) -> Response:
-    try:
-        new = api.NewAccount.model_validate({"forge": forge, "url": url, "token": token.strip()})
-        added = api.add_forge(visit.instance, visit.caller, new)
-    except REFUSALS as error:
-        return turned_back(visit, error, url=url, token_form=True)
-    return visit.redirect(onward, f"Connected to {added.url}, as the account {added.login}.")
-
-
-@router.post("/setup/forge/app")
-def begin_app(visit: SignedIn, url: Typed = GITHUB, organization: Typed = "") -> Response:
-    try:
-        new = api.NewApp(url=url, organization=organization.strip() or None)
-        made = api.create_github_app(visit.instance, visit.caller, new)
-    except REFUSALS as error:
-        return turned_back(visit, error, url=url, organization=organization)
-    return visit.redirect(made.link.removeprefix(visit.instance.url))
+@router.post("/projects/{project_id}/settings/forges")
+def add_forge(visit: SettingUp, form: Posted) -> Response:
+    """A token's form names its forge. The other form begins a GitHub App."""
+    with form.catching():
+        if "forge" not in form.typed:
+            made = api.create_github_app(visit.instance, visit.caller, form.read(api.NewApp))
+            return visit.redirect(made.link.removeprefix(visit.instance.url))
+        added = api.add_forge(visit.instance, visit.caller, form.read(api.NewAccount))
+        said = f"Connected to {added.url}, as the account {added.login}."
+        return visit.redirect(path_after(visit, "forge"), said)
+    return _show(visit, form, form.text("forge") or "github")
 
 
 @router.get(FORM_PATH)
@@ -80,11 +58,8 @@ def store_app(guest: Anyone, state: Key = "", code: Key = "") -> Response:
 
 
 @router.post("/setup/forge/{account_id}/client")
-def save_client(
-    visit: SignedIn, account_id: Uuid, client_id: Typed = "", client_secret: Typed = ""
-) -> Response:
-    new = NewClient(client_id=client_id, client_secret=client_secret)
-    api.set_forge_client(visit.instance, visit.caller, account_id, new)
+def save_client(visit: SignedIn, account_id: Uuid, form: Posted) -> Response:
+    api.set_forge_client(visit.instance, visit.caller, account_id, form.read(NewClient))
     return visit.back("People can sign in with the forge. Attach your own account to try it.")
 
 
@@ -98,3 +73,15 @@ def clear_client(visit: SignedIn, account_id: Uuid) -> Response:
 def remove_forge(visit: SignedIn, account_id: Uuid) -> Response:
     api.remove_forge(visit.instance, visit.caller, account_id)
     return visit.back("The account is removed. Revoke its credential on the forge too.")
+
+
+def _show(visit: Visit, form: Filled, kind: str) -> Response:
+    accounts = api.list_forges(visit.instance, visit.caller).data
+    with visit.instance.database.read() as connection:
+        own = {one.id: identity_of(connection, visit.caller.person_id, one.url) for one in accounts}
+    visit.form_targets += [origin_of(one.url) for one in accounts]
+    kind = kind or (accounts[-1].kind.partition("_")[0] if accounts else "github")
+    known = {"github": GITHUB, "scopes": SCOPES, "callback": visit.instance.url + CALLBACK_PATH}
+    return framed_page(
+        visit, "setup/forge.html", "forge", form, accounts=accounts, own=own, kind=kind, **known
+    )

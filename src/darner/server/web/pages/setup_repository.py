@@ -3,6 +3,7 @@
 import re
 
 from fastapi import APIRouter
+from pydantic import ValidationError
 from starlette.responses import Response
 
 from darner.forges.reach import MAX_LISTED
@@ -11,7 +12,8 @@ from darner.projects.forge_choices import reach_of_accounts
 from darner.projects.links import link_of
 from darner.records.problem import Problem
 from darner.server.api import projects, repositories
-from darner.server.web.setup_frame import REFUSALS, SettingUp, Typed, framed_page, turned_back
+from darner.server.web.forms import Filled, Posted
+from darner.server.web.setup_frame import SettingUp, framed_page
 from darner.server.web.setup_steps import path_to
 from darner.server.web.visit import Visit
 
@@ -20,6 +22,19 @@ router = APIRouter()
 
 @router.get("/setup/repository")
 def show_repositories(visit: SettingUp, by: str = "") -> Response:
+    return _show(visit, Filled(), by)
+
+
+@router.post("/setup/repository")
+def connect_repository(visit: SettingUp, form: Posted, by: str = "") -> Response:
+    with form.catching():
+        if not form.text("url"):
+            raise Problem("No repository is chosen.", "Choose one, or give its address.")
+        return _onward(visit, _connect(visit, form))
+    return _show(visit, form, by)
+
+
+def _show(visit: Visit, form: Filled, by: str) -> Response:
     link = None
     with visit.instance.database.read() as connection:
         if visit.project:
@@ -30,28 +45,10 @@ def show_repositories(visit: SettingUp, by: str = "") -> Response:
     is_listed = visit.caller.operator and by != "address"
     reaches = reach_of_accounts(visit.instance, visit.caller) if is_listed else []
     shown = {"reaches": reaches, "link": link, "most": MAX_LISTED, "by": by}
-    return framed_page(visit, "setup/repository.html", "repository", **shown)
+    return framed_page(visit, "setup/repository.html", "repository", form, **shown)
 
 
-@router.post("/setup/repository")
-def connect_repository(
-    visit: SettingUp,
-    url: Typed = "",
-    name: Typed = "",
-    branch: Typed = "",
-    folder: Typed = "",
-    token: Typed = "",
-) -> Response:
-    given = {"url": url, "production_branch": branch, "root_directory": folder, "token": token}
-    wanted = {field: value.strip() for field, value in given.items() if value.strip()}
-    try:
-        if "url" not in wanted:
-            raise Problem("No repository is chosen.", "Choose one, or give its address.")
-        project_id = _connect(visit, name.strip() or name_for(wanted["url"]), wanted)
-    except REFUSALS as error:
-        # An address can hold a password.
-        safe = "" if "@" in url else url
-        return turned_back(visit, error, url=safe, name=name, branch=branch, folder=folder)
+def _onward(visit: Visit, project_id: str) -> Response:
     with visit.instance.database.read() as connection:
         link = link_of(connection, project_id)
     assert link
@@ -67,16 +64,17 @@ def name_for(url: str) -> str:
     return re.sub(r"[^\w.-]", "-", last).lstrip(".-")[:100] or "project"
 
 
-def _connect(visit: Visit, name: str, wanted: dict[str, str]) -> str:
+def _connect(visit: Visit, form: Filled) -> str:
     """A project that was made for a repository that can't be read is deleted again."""
     instance, caller = visit.instance, visit.caller
+    name = form.text("name") or name_for(form.text("url"))
     project = visit.project or projects.create_project(
         instance, caller, projects.NewProject(name=name)
     )
     try:
-        new = repositories.NewGitConnection.model_validate(wanted | {"project_id": project.id})
+        new = form.read(repositories.NewGitConnection, project_id=project.id)
         repositories.connect_repository(instance, caller, new)
-    except REFUSALS:
+    except (Problem, ValidationError):
         if not visit.project:
             projects.delete_project(instance, caller, project.id)
         raise

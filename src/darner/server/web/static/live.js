@@ -18,7 +18,7 @@ async function refresh() {
   if (answer?.redirected) return location.assign(answer.url);
   if (answer?.status !== 200) return;
   const fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
-  if (document.querySelector("dialog[open]")) return;
+  if (document.querySelector("dialog[open]") || wouldLoseSelection(fresh)) return;
   pageTag = answer.headers.get("ETag");
   document.title = fresh.title;
   document.querySelector("[data-live]").dataset.live = fresh.querySelector("[data-live]")?.dataset.live ?? "";
@@ -34,6 +34,13 @@ async function refresh() {
     before = part;
   }
   writeTimes();
+}
+
+// The whole page waits, so that no button is ever newer than the diff beside it.
+function wouldLoseSelection(fresh) {
+  const selection = getSelection();
+  const changes = (part) => served.get(part.id) !== fresh.getElementById(part.id)?.outerHTML;
+  return !selection.isCollapsed && [...document.querySelectorAll(PARTS)].some((part) => changes(part) && selection.containsNode(part, true));
 }
 
 // What the reader has opened stays open, and the focus stays on the same control.

@@ -6,7 +6,7 @@ function writeTimes() {
   for (const element of document.querySelectorAll("time[data-form]")) {
     const time = new Date(element.dateTime);
     const date = time.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const forms = { date, ago: distance(time), clock: time.toLocaleTimeString([], { hour12: false }) };
+    const forms = { date, ago: distance(time), clock: time.toLocaleTimeString() };
     element.title = date;
     element.textContent = forms[element.dataset.form];
   }

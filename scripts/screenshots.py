@@ -1,0 +1,36 @@
+"""Takes the README's screenshots, of the demo's run.
+
+.venv/bin/python scripts/screenshots.py
+"""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.kit.browser import running_chromium
+
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
+DEMO = [Path(sys.executable).with_name("darner"), "demo", "--serve", "--replay", "--json"]
+
+
+def take(link):
+    # Text without coloured edges scales better, and makes a smaller file.
+    with running_chromium("--disable-lcd-text") as browser:
+        page = browser.new_page(viewport={"width": 1600, "height": 900}, timezone_id="UTC")
+        page.goto(link)
+        page.get_by_text("The fix is proven").wait_for(timeout=300_000)
+        proof = page.locator("#proof").bounding_box()
+        page.set_viewport_size({"width": 1600, "height": round(proof["y"] + proof["height"]) + 14})
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme=scheme)
+            page.screenshot(path=IMAGES / f"run-{scheme}.png")
+
+
+if __name__ == "__main__":
+    with subprocess.Popen(DEMO, stdout=subprocess.PIPE) as demo:
+        try:
+            take(json.loads(demo.stdout.readline())["link"])
+        finally:
+            demo.send_signal(signal.SIGINT)
