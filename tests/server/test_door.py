@@ -5,15 +5,16 @@ import re
 import pytest
 
 from darner.store.columns import new_id
+from tests.kit.deploys import make_shop
 from tests.kit.instances import (
     api,
-    make_issue,
     make_project,
-    make_run,
     opened,
     personal_token,
     project_token,
 )
+from tests.kit.readings import seed
+from tests.kit.receivers import receiving
 
 # These take a code or a signature in place of a token.
 OPEN = re.compile(r"/healthz|/readyz|/v1/sign-in|.*/webhooks?(/.*)?")
@@ -93,11 +94,11 @@ def test_every_route_needs_a_credential(world, header):
         assert answer.headers["WWW-Authenticate"] == "Bearer"
 
 
-def test_another_projects_data_is_refused_like_data_that_does_not_exist(world):
+def test_another_projects_data_is_refused_like_data_that_does_not_exist(world, tmp_path):
     instance, client, document = world
-    theirs, mine = make_project(instance, "theirs"), make_project(instance, "mine")
-    issue = make_issue(instance, theirs)
-    real = {"project_id": theirs.id, "issue_id": issue, "run_id": make_run(instance, theirs, issue)}
+    theirs, mine = make_shop(instance, tmp_path / "theirs"), make_project(instance, "mine")
+    with receiving() as elsewhere:
+        real = {"project_id": theirs.project.id, **seed(theirs, elsewhere.url)}
     unreal, walked = {name: new_id() for name in real}, set()
     for token in (personal_token(instance, mine), project_token(instance, mine)):
         headers = {"Authorization": f"Bearer {token}"}

@@ -20,7 +20,7 @@ from tests.kit.agents import over_http, over_stdio
 from tests.kit.command import darner
 from tests.kit.deploys import crash, make_shop
 from tests.kit.instances import make_issue, make_project, opened, personal_token, project_token
-from tests.kit.readings import HOOK_PATH, SHOWN, seed
+from tests.kit.readings import HOOK_PATH, SENTRY_TOKEN, SHOWN, seed
 from tests.kit.results import finished_run, proven_result
 
 
@@ -94,6 +94,7 @@ def test_the_official_client_calls_every_tool_and_nothing_changes(world, transpo
         assert json.loads(text) == result.structured_content
         assert world.shop.key not in text
         assert HOOK_PATH not in text
+        assert SENTRY_TOKEN not in text
     assert world.rows() == before
 
 

@@ -8,6 +8,8 @@ from darner.server.mcp.protocol import compact
 from darner.server.mcp.reads import offered_reads
 
 SECRET = re.compile(r"(^|_)(dsn|key|token|secret|password|webhook_url|email)$")
+# A scanner's name for a finding, and darner's own addresses, which are the same for everyone.
+HARMLESS = {"Finding": "key", "SentryConnection": "webhook_url", "AikidoConnection": "webhook_url"}
 
 
 @pytest.fixture(scope="module")
@@ -23,8 +25,7 @@ def reads_in(document):
 def fields_in(schema, shared):
     """At any depth. Each shared schema is taken out of `shared` as it is met."""
     if isinstance(schema, dict):
-        # A finding's `key` is the scanner's name for it.
-        harmless = {"key"} if schema.get("title") == "Finding" else set()
+        harmless = {HARMLESS.get(str(schema.get("title")))}
         yield from set(schema.get("properties", ())) - harmless
         yield from fields_in(shared.pop(schema.get("$ref", "").rpartition("/")[2], None), shared)
         schema = list(schema.values())
