@@ -66,6 +66,8 @@ services:
     environment:
       DARNER_RUNNER_TOKEN: ${DARNER_RUNNER_TOKEN:-}
       DARNER_LOG_FORMAT: json
+    # It finishes the jobs that have begun.
+    stop_grace_period: 20m
     # bubblewrap makes namespaces and mounts /proc, which the default profiles forbid.
     security_opt: [no-new-privileges, seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     volumes: ["runner:/var/lib/darner"]

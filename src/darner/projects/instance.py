@@ -41,13 +41,19 @@ def open_instance(configuration: Configuration, now: Callable[[], float] = time.
     if not configuration.database_url:
         (configuration.home / DATABASE_FILE).touch(mode=0o600)
     database = database_of(configuration)
-    migrate(database)
-    with database.write() as connection:
-        vault = Vault(fitting_key(connection, configuration))
-        check = upsert(connection, instance_settings).values(name=_KEY_CHECK, value=vault.seal(""))
-        connection.execute(check.on_conflict_do_nothing())
-        # Another server may have been first, with a key of its own.
-        fitting_key(connection, configuration)
+    try:
+        migrate(database)
+        with database.write() as connection:
+            vault = Vault(fitting_key(connection, configuration))
+            check = upsert(connection, instance_settings).values(
+                name=_KEY_CHECK, value=vault.seal("")
+            )
+            connection.execute(check.on_conflict_do_nothing())
+            # Another server may have been first, with a key of its own.
+            fitting_key(connection, configuration)
+    except BaseException:
+        database.close()
+        raise
     return Instance(configuration, database, vault, now)
 
 

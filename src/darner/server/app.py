@@ -20,6 +20,7 @@ from darner.projects.instance import Instance
 from darner.projects.tokens import digest
 from darner.records.problem import Problem
 from darner.records.refusals import Unauthenticated, Unavailable
+from darner.runners.protocol import PATHS as RUNNER_PATHS
 from darner.server import api as routes
 from darner.server.api.context import TheInstance
 from darner.server.deferred import Deferred
@@ -72,7 +73,7 @@ def _part_of(path: str) -> str:
     if sentry.ROUTE.fullmatch(path) or otlp.ROUTE.fullmatch(path):
         return "intake"
     # A runner's request for work waits on purpose.
-    if path.startswith("/v1/runner/"):
+    if path.startswith(RUNNER_PATHS):
         return "runners"
     return _PARTS.get(path[1:].partition("/")[0], "web")
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Table, func, select, true
 
 from darner.projects.controls import controls_of
+from darner.projects.runners import count_online
 from darner.records.statuses import RunStatus
 from darner.runs.spending import spent_today
 from darner.store.tables.failing_jobs import failing_jobs
@@ -86,13 +87,9 @@ def _machines(connection: Connection, now: float) -> Iterator[Gauge]:
     beating = select(func.count()).where(workers.c.seen_at + workers.c.timeout_seconds > now)
     online = connection.execute(beating).scalar_one()
     yield Gauge("workers_online", "Workers with a fresh heartbeat.", {(): online})
-    asking = select(func.count()).where(runners.c.alive_until > now)
-    known = select(func.count()).select_from(runners)
-    for name, said, counted in (
-        ("runners_online", "Runners that ask for jobs.", asking),
-        ("runners", "Runners that have a token.", known),
-    ):
-        yield Gauge(name, said, {(): connection.execute(counted).scalar_one()})
+    yield Gauge("runners_online", "Runners that take jobs.", {(): count_online(connection, now)})
+    known = connection.execute(select(func.count()).select_from(runners)).scalar_one()
+    yield Gauge("runners", "Runners that have a token.", {(): known})
     failing = {(row.name,): now - row.since for row in connection.execute(select(failing_jobs))}
     yield Gauge("job_failing_seconds", "How long a periodic job has failed.", failing, ("task",))
 
