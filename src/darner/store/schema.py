@@ -58,7 +58,8 @@ def upgrade(connection: Connection) -> None:
             f"A newer darner wrote this database (schema {found}, past {_revisions()[0]}).",
             "Upgrade darner, or restore a backup made by this version.",
         )
-    command.upgrade(alembic_config(connection), "head")
+    if found != _revisions()[0]:
+        command.upgrade(alembic_config(connection), "head")
 
 
 def is_migrated(connection: Connection) -> bool:
