@@ -88,11 +88,16 @@ def main():
             url = stack.enter_context(serving(folder / "home", env)).url
         else:
             url = stack.enter_context(server_for(instance))
-        stack.enter_context(runner_process(url, add_runner(instance)["token"], folder / "runner"))
+        token = add_runner(instance)["token"]
+        runner = stack.enter_context(runner_process(url, token, folder / "runner"))
         local = open_sandbox(folder / "local", backend="bubblewrap")
         asyncio.run(compare((local, remote(instance)), tree))
         if not database:
-            print(f"an idle runner costs the server {idle_cpu(psutil.Process()):.2%} of a core")
+            with_one = idle_cpu(psutil.Process())
+            runner.terminate()
+            runner.wait()
+            without = idle_cpu(psutil.Process())
+            print(f"the idle server takes {with_one:.2%} of a core with it, {without:.2%} without")
 
 
 if __name__ == "__main__":

@@ -3,12 +3,14 @@
 import asyncio
 import json
 import os
+import shutil
 import subprocess
 import threading
 from contextlib import aclosing, contextmanager, suppress
 
 import httpx
 
+from darner.cli.folders import cache_folder
 from darner.runners.host import Host
 from darner.runners.link import Link
 from darner.runners.remote import RemoteSandbox
@@ -87,7 +89,10 @@ class InThread:
 @contextmanager
 def runner_process(url, token, folder, *arguments):
     """`darner runner`, once it has joined. `folder` takes its cache and its log."""
-    folder.mkdir(exist_ok=True)
+    folder.mkdir()
+    # Compiling these takes seconds.
+    if (rules := cache_folder() / "secret-rules").exists():
+        shutil.copytree(rules, folder / rules.name)
     own = {"DARNER_RUNNER_TOKEN": token, "DARNER_HOME": str(folder), "DARNER_CACHE": str(folder)}
     command = [DARNER, "runner", url, "--json", "--sandbox", "bubblewrap", *arguments]
     with (

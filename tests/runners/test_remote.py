@@ -7,6 +7,7 @@ import pytest
 
 from darner.projects.runners import runners_of
 from darner.records.tree import MemoryTree
+from darner.runners import host
 from darner.runners.machine import open_machine
 from darner.sandbox.files import remove
 from darner.sandbox.interface import Environment, Job, Limits, NotPrepared
@@ -130,6 +131,27 @@ def test_a_stopping_runner_finishes_what_it_has_begun_and_gives_back_the_rest(fl
     assert (first.error, fleet.standing()["first"]) == (None, ("offline", 0))
 
 
+def test_a_runner_stops_even_if_no_server_takes_its_last_answer(fleet, monkeypatch):
+    monkeypatch.setattr(host, "_DELIVER_SECONDS", 0.1)
+    monkeypatch.setattr(host, "_LEAVE_SECONDS", 0.1)
+    runner, sleep = fleet.start("one"), long_sleep()
+    prepare(fleet.sandbox, TREE, PLAIN)
+
+    async def stop():
+        job = fleet.job(sleep)
+        await until(lambda: is_running(sleep))
+        fleet.server.close()
+        runner.stop()
+        end(sleep)
+        await until(lambda: not runner.thread.is_alive())
+        fleet.instance.now.advance(60)
+        with pytest.raises(GaveUp):
+            await job
+
+    asyncio.run(stop())
+    assert runner.error is None
+
+
 def test_the_projects_network_policy_holds_on_the_runner(fleet):
     fleet.start("one")
     with serve() as index:
@@ -139,7 +161,9 @@ def test_the_projects_network_policy_holds_on_the_runner(fleet):
         assert prepare(remote(fleet.instance, Network(hosts=(host,))), TREE, environment).ok
 
 
-def test_a_job_outlives_a_restart_of_the_server_and_of_postgresql(postgres, tmp_path, cache):
+def test_a_job_outlives_a_restart_of_the_server_and_of_postgresql(
+    postgres, tmp_path, cache, caplog
+):
     url, sleep = postgres.new_database(), long_sleep()
     with opened(tmp_path / "home", cache, database_url=url) as instance, ExitStack() as stack:
         fleet = Fleet(instance, tmp_path, stack)
@@ -147,9 +171,8 @@ def test_a_job_outlives_a_restart_of_the_server_and_of_postgresql(postgres, tmp_
         run(fleet.sandbox, TREE, PLAIN, "true")
 
         def outage():
-            began = time.monotonic()
             fleet.server.close()
-            assert time.monotonic() - began < 4, "a waiting runner held the server's stop up"
+            assert "graceful shutdown exceeded" not in caplog.text
             postgres.stop()
             try:
                 end(sleep)
@@ -161,7 +184,7 @@ def test_a_job_outlives_a_restart_of_the_server_and_of_postgresql(postgres, tmp_
         async def through():
             # Run a second time, it would never end.
             job = asyncio.create_task(
-                fleet.sandbox.run(Job(TREE, PLAIN, (sleep, "echo once"), limits=Limits(60)))
+                fleet.sandbox.run(Job(TREE, PLAIN, (sleep, "echo once"), limits=Limits(200)))
             )
             await until(lambda: is_running(sleep))
             await asyncio.to_thread(outage)

@@ -17,6 +17,7 @@ from darner.runners.protocol import PROTOCOL, Call, Hello, Standing
 from darner.sandbox.interface import SandboxError
 from darner.sandbox.tasks import in_thread
 
+_DELIVER_SECONDS = 60
 _LEAVE_SECONDS = 3
 _DECLINED = messages.NotDone("declined")
 
@@ -78,8 +79,13 @@ class Host:
                 self._held[call.id] = asyncio.create_task(self._answer(call.id))
 
     async def _all_answered(self) -> None:
-        while self._held:
-            await asyncio.wait(self._held.values())
+        """A server that stays away does not keep the runner from stopping."""
+        if self._work:
+            await asyncio.wait(self._work.values())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DELIVER_SECONDS):
+                while self._held:
+                    await asyncio.wait(self._held.values())
 
     async def _tidy(self) -> None:
         while True:

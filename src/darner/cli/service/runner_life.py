@@ -11,6 +11,7 @@ import httpx
 from darner.cli.folders import cache_folder
 from darner.cli.service.asking import notice
 from darner.cli.service.log_lines import start_logging
+from darner.redaction.redactor import Redactor
 from darner.runners.host import Host
 from darner.runners.link import Link
 from darner.runners.machine import open_machine
@@ -20,6 +21,8 @@ from darner.sandbox.choice import Backend
 def run_runner(url: httpx.URL, token: str, backend: Backend, slots: int, *, as_json: bool) -> None:
     start_logging(cache_folder())
     machine = open_machine(cache_folder(), backend)
+    # Else the first line of the log would hold every job up while the secret rules compile.
+    Redactor(cache=cache_folder()).load()
 
     async def live() -> None:
         async with aclosing(Link(url, token)) as link:
