@@ -40,6 +40,7 @@ class Workspace(Receiver):
         self.scopes, self.messages, self._times = _SCOPES, [], count(1)
         self.mishaps, self.sockets, self.acknowledged = defaultdict(deque), [], []
         self.channels = {"CGENERAL": "general", ELSEWHERE: "random", BUGS: "bugs"}
+        self.private = set()
         self.users = {
             "UANA": {"name": "ana"},
             "UKIM": {"name": "kim"},
@@ -122,7 +123,9 @@ class Workspace(Receiver):
         return {"user": {"id": given["user"], "team_id": TEAM, **self.users[given["user"]]}}
 
     def _users_conversations(self, given):
-        return _page("channels", [{"id": k, "name": v} for k, v in self.channels.items()], given)
+        every = self.channels.items()
+        listed = [{"id": k, "name": v, "is_private": k in self.private} for k, v in every]
+        return _page("channels", listed, given)
 
     def _conversations_replies(self, given):
         since, until = given.get("oldest", "0"), given.get("latest", "9")

@@ -5,7 +5,7 @@ from darner.store.tables.audit import audit_entries
 from darner.store.tables.projects import credentials
 from tests.kit.instances import api, make_project, personal_token
 from tests.kit.slack_desk import CHANNELS, WORKSPACES, Desk
-from tests.kit.slack_workspace import APP_TOKEN, BOT_TOKEN, BUGS, SIGNING_SECRET
+from tests.kit.slack_workspace import APP_TOKEN, BOT_TOKEN, BUGS, ELSEWHERE, SIGNING_SECRET
 
 
 def rows(desk, table):
@@ -73,3 +73,16 @@ def test_only_the_instances_owner_connects_and_only_a_projects_binds(desk, role,
     )
     assert ({one.status_code for one in asked}, len(desk.slack.requests)) == ({403}, calls)
     assert (desk.bind("random").status_code, bool(desk.channels())) == (binds, True)
+
+
+def test_only_the_instances_owner_binds_a_private_channel_or_learns_of_it(desk):
+    desk.slack.private.add(ELSEWHERE)
+    token = personal_token(desk.instance, desk.project, "owner")
+    owner = Desk(desk.instance, desk.slack, desk.project, api(desk.instance, token))
+    for name in ("random", ELSEWHERE):
+        refused, missing = owner.bind(name), owner.bind("nowhere")
+        assert (refused.status_code, refused.text) == (404, missing.text.replace("nowhere", name))
+    assert desk.bind("random").status_code == 201
+    assert owner.bind("random", reports_per_day=2).json()["reports_per_day"] == 2
+    owner.http.delete(f"{CHANNELS}/{ELSEWHERE}", params={"project_id": desk.project.id})
+    assert owner.bind("random").status_code == 404

@@ -24,9 +24,11 @@ def test_slack_gets_its_challenge_back_and_the_workspace_counts_as_heard(desk):
 
 def test_a_bad_or_stale_signature_starts_nothing(desk, caplog):
     event, now = desk.slack.event(desk.slack.mention("the till crashes")), desk.instance.now()
+    accented = signed(event, now)["headers"] | {"X-Slack-Signature": "v0=é".encode()}
     for delivery, why in [
         (signed(event, now, "another"), "signature is wrong"),
         (signed(event, now) | {"content": b"\xff"}, "signature is wrong"),
+        ({"json": event, "headers": accented}, "signature is wrong"),
         (signed(event, now - 301), "five minutes off"),
         (signed(event, now + 301), "five minutes off"),
         ({"json": event}, "timestamp is missing"),

@@ -51,6 +51,22 @@ def test_lists_links_and_inline_code_are_the_authors_own():
     assert read(message("", LOOK, odd, items)).own == "look\nin cart.py\nadd total"
 
 
+def test_what_slack_took_for_an_emoji_is_kept():
+    typed = rich("section", text("at cart.py"), {"type": "emoji", "name": "100"}, text("5"))
+    assert read(message("", typed)).own == "at cart.py:100:5"
+
+
+def test_an_alerts_fields_and_blocks_are_context():
+    block = {"type": "section", "text": {"type": "mrkdwn", "text": "in total()"}}
+    cards = [
+        {"title": "Checkout", "fields": [{"title": "Error", "value": "KeyError"}]},
+        {"fallback": "[no preview available]", "blocks": [block]},
+        {"fallback": "Paged twice"},
+    ]
+    words = read(message("fix"), [message(ts="1.0", bot_id="B2", attachments=cards)])
+    assert words.context == "An app:\nCheckout\nError: KeyError\nin total()\nPaged twice"
+
+
 def test_markup_is_spelt_out():
     markup = "<@U2> in <#C1|bugs>: <https://a.test/x|this> &amp;lt; 1 &lt; 2"
     assert read(message(markup)).own == "@someone in bugs: this (https://a.test/x) &lt; 1 < 2"

@@ -68,7 +68,10 @@ def list_slack_channels(
 def bind_slack_channel(
     instance: TheInstance, caller: TheCaller, new: NewSlackChannel
 ) -> SlackChannel:
-    """A channel belongs to one project. Binding it again changes its limits."""
+    """A channel belongs to one project. Binding it again changes its limits.
+
+    Only the instance's owner binds a private channel.
+    """
     return channels.bind_channel(instance, caller, new)
 
 

@@ -1,5 +1,6 @@
 """Binds channels to projects, and lists and removes them."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
@@ -49,15 +50,28 @@ class SlackChannel(BaseModel):
 
 
 def bind_channel(instance: Instance, caller: Caller, new: NewSlackChannel) -> SlackChannel:
-    """Binding one again changes its limits."""
+    """Binding one again changes its limits.
+
+    The project's members will read its threads, and darner cannot tell who is in a private
+    channel. So only the instance's owner binds one, and others cannot learn that it exists.
+    """
     with instance.database.read() as connection:
         authorise(connection, caller, new.project_id, Right.AUTHORISE)
-    workspace_id, found = _find_in_slack(instance, new.channel.removeprefix("#"))
+        bound = select(slack_channels.c.id).filter_by(project_id=new.project_id)
+        theirs = connection.scalars(bound).all()
+
+    def may_see(channel: Conversation) -> bool:
+        return caller.operator or not channel.is_private or channel.id in theirs
+
+    wanted = new.channel.removeprefix("#")
+    workspace_id, found = _find_in_slack(instance, wanted, may_see)
     own, now = {"id": found.id, "project_id": new.project_id}, instance.now()
     with instance.database.write() as connection:
         lock_project(connection, new.project_id)
         authorise(connection, caller, new.project_id, Right.AUTHORISE)
         earlier = connection.execute(select(slack_channels).filter_by(**own)).first()
+        if not earlier and found.is_private and not caller.operator:
+            raise _not_in(wanted)
         before = {name: getattr(earlier, name) for name in LIMITS} if earlier else None
         limits = (before or LIMITS) | new.model_dump(include=set(LIMITS), exclude_none=True)
         columns = {"workspace_id": workspace_id, "name": found.name, **limits}
@@ -111,7 +125,9 @@ def note_error(connection: Connection, channel_id: str, error: str | None) -> No
     connection.execute(update(slack_channels).filter_by(id=channel_id).values(last_error=error))
 
 
-def _find_in_slack(instance: Instance, wanted: str) -> tuple[str, Conversation]:
+def _find_in_slack(
+    instance: Instance, wanted: str, may_see: Callable[[Conversation], bool]
+) -> tuple[str, Conversation]:
     """With its workspace's id."""
     with instance.database.read() as connection:
         workspaces = connection.scalars(select(slack_workspaces.c.id)).all()
@@ -126,12 +142,17 @@ def _find_in_slack(instance: Instance, wanted: str) -> tuple[str, Conversation]:
         for one in slack_of(instance, workspace_id).each(
             Conversation, "users.conversations", "channels", _PAGES, **query
         )
-        if one.id == wanted or one.name == wanted.lower()
+        if (one.id == wanted or one.name == wanted.lower()) and may_see(one)
     }
     if len(found) > 1:
         raise Conflict(f"Several workspaces have #{wanted}.", "Give the channel's ID.")
     if not found:
-        raise NotFound(
-            f"The app is in no channel named {wanted}.", "Type `/invite @darner` there first."
-        )
+        raise _not_in(wanted)
     return found.popitem()[1]
+
+
+def _not_in(wanted: str) -> NotFound:
+    return NotFound(
+        f"The app is in no channel named {wanted} that you may bind.",
+        "Type `/invite @darner` there first. Only the instance's owner binds a private channel.",
+    )

@@ -35,6 +35,7 @@ _LONG_WAITS = {
     FailureCode.PULL_REQUEST_LIMIT,
     FailureCode.FEATURE_PAUSED,
     FailureCode.FEATURE_UNAVAILABLE,
+    FailureCode.RUNNER_UNAVAILABLE,
 }
 
 

@@ -16,10 +16,17 @@ class Element(BaseModel):
     text: "str | Element" = ""
     url: str = ""
     user_id: str = ""
+    # Of an emoji.
+    name: str = ""
     # Of a list, 1 when it is inside a quotation.
     border: int = 0
     elements: "list[OnErrorOmit[Element]]" = []
     fields: "list[OnErrorOmit[Element]]" = []
+
+
+class CardField(BaseModel):
+    title: str | None = None
+    value: str | None = None
 
 
 class Attachment(BaseModel):
@@ -29,6 +36,8 @@ class Attachment(BaseModel):
     title: str | None = None
     text: str | None = None
     fallback: str | None = None
+    fields: list[OnErrorOmit[CardField]] = []
+    blocks: list[OnErrorOmit[Element]] = []
 
 
 class Message(BaseModel):
@@ -59,6 +68,7 @@ class Installation(BaseModel):
 class Conversation(BaseModel):
     id: SlackId
     name: str
+    is_private: bool = True
 
 
 class Membership(BaseModel):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from darner.records.excerpts import excerpt, hidden_excerpt
-from darner.sources.slack.shapes import Element, Message
+from darner.sources.slack.shapes import Attachment, Element, Message
 from darner.store.columns import storable
 
 MAX_OWN = 4000
@@ -78,8 +78,15 @@ def _parted(message: Message, bot: str) -> tuple[str, str]:
         rest = [_plain(_QUOTE_MARK.sub("", part).strip("`"), bot) for part in parts[1::2]]
     laid_out = [text for one in message.blocks if one.type != "rich_text" for text in _texts(one)]
     for one in message.attachments:
-        laid_out += filter(None, (one.pretext, one.title, one.text or one.fallback))
+        laid_out += _card(one)
     return _lines(own), _lines([*rest, *(_plain(text, bot) for text in laid_out)])
+
+
+def _card(card: Attachment) -> list[str]:
+    """An alert often has its error only in fields or blocks."""
+    fields = [": ".join(filter(None, (one.title, one.value))) for one in card.fields]
+    body = [card.text, *fields, *(text for one in card.blocks for text in _texts(one))]
+    return list(filter(None, (card.pretext, card.title, *(body if any(body) else [card.fallback]))))
 
 
 def _is_own(part: Element) -> bool:
@@ -89,6 +96,9 @@ def _is_own(part: Element) -> bool:
 def _flat(part: Element, bot: str) -> str:
     if part.type == "user":
         return "" if part.user_id == bot else _SOMEONE
+    if part.type == "emoji":
+        # Slack makes one of the `:100:` in `cart.py:100:5`.
+        return f":{part.name}:"
     if part.elements:
         between = "\n" if part.type == "rich_text_list" else ""
         return between.join(_flat(one, bot) for one in part.elements)
