@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from darner.forges import records
 from darner.projects.access import Role
+from darner.projects.forge_accounts import add_account
 from darner.projects.forge_clients import CALLBACK_PATH
 from darner.projects.forge_roles import (
     CHECK_SECONDS,
@@ -13,6 +14,7 @@ from darner.projects.forge_roles import (
     follow_forge_roles,
     role_for,
 )
+from darner.projects.repositories import connect_repository
 from darner.records.times import MINUTE
 from darner.server.app import create_app
 from darner.store.columns import metadata
@@ -22,7 +24,7 @@ from tests.kit.forges import new_scene, scene  # noqa: F401
 from tests.kit.github.messages import Answer
 from tests.kit.github.visitors import Visitors
 from tests.kit.instances import api, personal_token
-from tests.kit.linked import linked_project
+from tests.kit.linked import linked_project, url_of
 
 on_github = pytest.mark.parametrize("new_scene", ["github"], indirect=True)
 ADA = "ada@127.0.0.1"
@@ -129,6 +131,17 @@ def test_a_role_outlasts_an_outage_by_a_day(site):
 
 
 @on_github
+def test_a_role_does_not_follow_the_project_to_another_repository(site, new_scene):  # noqa: F811
+    site.sign_in("ada")
+    other = new_scene({"app.py": ""})
+    add_account(site.instance, other.connection)
+    connect_repository(site.instance, site.project.id, url_of(other))
+    other.hub.intercept = lambda _: Answer(502, {})
+    site.look_again(0)
+    assert site.roles() == {}
+
+
+@on_github
 def test_a_role_that_an_owner_gave_stays(site):
     site.sign_in("ada")
     site.give(ADA, "viewer")
@@ -136,6 +149,14 @@ def test_a_role_that_an_owner_gave_stays(site):
     del site.scene.repo.roles["ada"]
     site.look_again()
     assert site.roles() == {ADA: "viewer"}
+
+
+@on_github
+def test_nobody_sheds_a_lesser_role_by_attaching_another_account(site):
+    ada = site.sign_in("ada")
+    site.give(ADA, "viewer")
+    assert "You sign in as ada" in ada.get(site.way_back(ada, "spare", attach=True)).text
+    assert (name_of(site.sign_in("ada")), site.roles()) == (ADA, {ADA: "viewer"})
 
 
 @on_github

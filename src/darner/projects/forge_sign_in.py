@@ -86,7 +86,7 @@ def sign_in_with_forge(instance: Instance, trip: Trip, code: str) -> str:
     raise Forbidden(
         f"{who.login} has no part in any repository that darner works in.",
         "You need write access to one, or read access to a private one."
-        " Or ask an owner for a sign-in link.",
+        " If you have that, darner can't see it: ask an owner for a sign-in link.",
     )
 
 
@@ -97,9 +97,15 @@ def attach_account(instance: Instance, trip: Trip, code: str, caller: Caller | N
     who, person_id = _identity(instance, trip, code), trip.person_id
     roles, now = roles_on_forge(instance, who), instance.now()
     with instance.database.write() as connection:
+        before = identity_of(connection, person_id, who.url)
+        # The freed account would sign in afresh, past a lesser role that an owner gave.
+        if before and before.forge_id != who.forge_id and not caller.operator:
+            raise Conflict(
+                f"You sign in as {before.login} on this forge already.",
+                "The instance's owner detaches that account with `darner forge login`.",
+            )
         if (other := _person_behind(connection, who)) not in (None, person_id):
             _release(connection, str(other), who, now)
-        before = identity_of(connection, person_id, who.url)
         forget_identity(connection, person_id, who.url, now)
         _keep(connection, person_id, who)
         for project_id, role in roles.items():
