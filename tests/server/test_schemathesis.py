@@ -20,6 +20,8 @@ from darner.records.holds import Hold, HoldCode
 from darner.records.run import Fix
 from darner.server.app import create_app
 from darner.server.listening import address_of, http_server, listen
+from tests.kit import readings
+from tests.kit.aikido import FakeAikido
 from tests.kit.deploys import make_shop
 from tests.kit.handovers import BLOCKED
 from tests.kit.instances import (
@@ -29,6 +31,7 @@ from tests.kit.instances import (
     personal_token,
     project_token,
 )
+from tests.kit.receivers import receiving
 from tests.kit.results import finished_run, make_resource, proven_result
 from tests.kit.sentry import fake_sentry
 
@@ -36,7 +39,7 @@ AT_LENGTH = int(os.environ.get("FUZZ_EXAMPLES", 0))
 EXAMPLES = {GenerationMode.POSITIVE: AT_LENGTH or 4, GenerationMode.NEGATIVE: AT_LENGTH // 2 or 2}
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]
 UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
-PLACE = re.compile(r"(^|_)(url|uri|host|server|address|endpoint|path|file|folder)$")
+PLACE = re.compile(r"(^|_)(url|uri|host|server|address|endpoint|region|path|file|folder)$")
 
 
 @contextmanager
@@ -51,7 +54,7 @@ def served(instance, listener):
         thread.join()
 
 
-def seed(instance, folder):
+def seed(instance, folder, url):
     """Real values for each field that takes one: those to use, and those that may be deleted."""
     shop = make_shop(instance, folder)
     project, spare = shop.project, make_project(instance, "spare")
@@ -64,7 +67,9 @@ def seed(instance, folder):
         finished_run(instance, project, pull_request_skipped="ungated_workflows"),
         make_run(instance, project, failure_code="spend_limit"),
     ]
+    read = readings.seed(shop, url)
     used = {
+        **{name: [read[name]] for name in ("scan_id", "review_id")},
         "project_id": [project.id],
         **dict.fromkeys(("resource_id", "involved_resource_id"), (project.resource_id,)),
         **dict.fromkeys(("issue_id", "duplicate_ids"), issue_ids),
@@ -141,7 +146,7 @@ def fuzz(operation, session, ids, pinned):
             case.body |= pinned
         elif pinned:
             case.body = None
-        answer = case.call(session=session, allow_redirects=False)
+        answer = case.call(session=session, allow_redirects=False, timeout=120)
         statuses.add(answer.status_code)
         case.validate_response(answer, checks=CHECKS)
 
@@ -174,9 +179,11 @@ def test_no_request_gives_a_server_error(database, postgres, tmp_path, cache, st
         listen("127.0.0.1", 0) as listener,
         served(instance, listener),
         fake_sentry(instance.now) as elsewhere,
+        receiving(FakeAikido) as aikido,
         requests.Session() as session,
     ):
-        used, spared = seed(instance, tmp_path / "repository")
+        used, spared = seed(instance, tmp_path / "repository", elsewhere.url)
+        aikido.now = instance.now
         session.trust_env, address = False, address_of(listener)
         session.headers["Authorization"] = f"Bearer {personal_token(instance)}"
         document = session.get(f"{address}/openapi.json").json()
@@ -192,9 +199,10 @@ def test_no_request_gives_a_server_error(database, postgres, tmp_path, cache, st
             "model",
             "notification-destinations",
             "slack/workspaces",
-            "aikido-connection",
         )
         pins = {f"/v1/{path}": {"url": elsewhere.url} for path in servers} | {
+            # An address wins over the region, which would name one of Aikido's own hosts.
+            "/v1/aikido-connection": {"url": aikido.url, "region": "eu"},
             "/v1/git-connection": {"url": str(tmp_path / "repository")},
             "/v1/fix-requests": {"issue": "#1"},
         }
