@@ -13,7 +13,8 @@ from darner.records.problem import Problem
 class Vault:
     def __init__(self, key: bytes) -> None:
         try:
-            self._fernet = Fernet(key.strip())
+            # openssl writes the standard alphabet, and Fernet reads only the one for URLs.
+            self._fernet = Fernet(key.strip().replace(b"+", b"-").replace(b"/", b"_"))
         except ValueError:
             raise Problem(
                 "The secret key is not 32 bytes in base64.",
