@@ -1,5 +1,6 @@
 """`darner runner` against `darner serve`, each in a process of its own."""
 
+import psutil
 import pytest
 
 from tests.kit import till
@@ -9,7 +10,7 @@ from tests.kit.repos import make_repo
 from tests.kit.runners import runner_process
 from tests.kit.service import eventually, serving
 from tests.kit.working import FILES, fix_the_till, role_of
-from tests.sandbox.processes import end, is_running, long_sleep, processes_of
+from tests.sandbox.processes import end, long_sleep, processes_of
 
 NOWHERE = "http://127.0.0.1:1"
 
@@ -44,8 +45,9 @@ def test_a_run_waits_for_a_runner_outlives_a_killed_one_and_is_proven_on_the_nex
         def run():
             return ask("GET", f"/runs/{run_id}")
 
-        def parents():
-            return {above.pid for one in processes_of(sleep) for above in one.parents()}
+        def has_the_job(process):
+            below = psutil.Process(process.pid).children(recursive=True)
+            return bool(set(below) & set(processes_of(sleep)))
 
         own = {"project_id": ask("POST", "/projects", json={"name": "till"})["id"]}
         assert service.darner("git", "connect", cwd=repo).code == 0
@@ -61,13 +63,12 @@ def test_a_run_waits_for_a_runner_outlives_a_killed_one_and_is_proven_on_the_nex
         assert "No sandbox runner is available" in service.darner("status").out
 
         with runner_process(service.url, first_token, tmp_path / "first") as first:
-            eventually(lambda: is_running(sleep))
-            assert first.pid in parents()
+            eventually(lambda: has_the_job(first))
             with runner_process(service.url, second_token, tmp_path / "second") as second:
                 assert "2 runners online" in service.darner("status").out
                 first.kill()
-                eventually(lambda: second.pid in parents())
-                assert service.process.pid not in parents()
+                eventually(lambda: has_the_job(second))
+                assert not has_the_job(service.process)
                 eventually(lambda: end(sleep) or run()["status"] == "completed")
                 listed = service.darner("runners", "list").out.splitlines()[1:]
                 assert [line.split()[1] for line in listed] == ["offline", "online"]
