@@ -10,7 +10,7 @@ from darner.projects.access import Role
 from darner.projects.credentials import credentials_seen_by
 from darner.projects.repositories import connect_repository
 from darner.records.problem import Problem
-from darner.records.refusals import Forbidden
+from darner.records.refusals import Conflict, Forbidden
 from darner.records.statuses import IssueStatus
 from darner.records.times import DAY, HOUR, MINUTE
 from darner.sources.scanners.addresses import is_same_repository
@@ -231,3 +231,12 @@ def test_new_credentials_lose_no_issue_and_disconnecting_erases_them(bound, aiki
     actions = [one.action for one in bound.audited]
     assert actions == ["aikido.connect", "aikido.connect", "aikido.disconnect"]
     assert "secret" not in str(bound.audited)
+
+
+def test_a_repository_is_not_bound_before_its_first_scan(scanned, aikido):
+    aikido.scans(str(scanned.folder))
+    aikido.repositories[-1]["last_scanned_at"] = -1
+    with pytest.raises(Conflict, match="not scanned the repository yet"):
+        scanned.connect(aikido)
+    aikido.repositories[-1]["last_scanned_at"] = 1_800_000_000
+    assert scanned.connect(aikido).repository_name == "till"

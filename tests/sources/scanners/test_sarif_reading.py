@@ -260,3 +260,16 @@ def test_a_damaged_file_is_read_or_refused(changes):
     with suppress(Problem):
         for path, line, rule, *_ in facts(json.dumps(document).encode()):
             assert isinstance(path, str) and rule and (line is None or line > 0)
+
+
+@pytest.mark.parametrize(
+    ("rule", "impact"),
+    [
+        ("python.lang.correctness.useless-eqeq", False),
+        ("python.lang.correctness.weak-crypto", True),
+        ("correctness.open-redirect", True),
+    ],
+)
+def test_the_id_of_a_semgrep_rule_gives_its_category(rule, impact):
+    found = read(result(rule=rule), tool="Semgrep OSS", rules=[{"id": rule}])
+    assert found.finding.security_impact is impact

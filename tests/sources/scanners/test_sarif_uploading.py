@@ -188,3 +188,14 @@ def test_a_projects_token_uploads_and_only_the_latest_uploads_are_kept(scanned, 
         assert answer.status_code == status
     listed = http.get("/v1/sarif-uploads", params={"project_id": project.id}).json()["data"]
     assert listed == [answer.json()]
+
+
+def test_a_secret_that_only_the_scanner_recognised_is_hidden(instance, scanned):
+    scanned.push({"db.py": 'login("admin", "tr0ub4dor Horse")\nshow("opening hours")\n'})
+    secret = result("db.py", 1, "login", text="Hard-coded value 'tr0ub4dor Horse'")
+    other = result("db.py", 2, "markup", text='"opening hours" is not escaped')
+    upload = scanned.upload(sarif(secret, other))
+    titles = [one.title for one in upload.findings]
+    assert titles == ["Hard-coded value '[redacted]'", '"opening hours" is not escaped']
+    with instance.database.read() as connection:
+        assert "tr0ub4dor" not in str(told_of(connection, upload.findings[0].issue_id))

@@ -18,6 +18,7 @@ from darner.records.refusals import Conflict
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor
 from darner.sources.scanners.fates import Fate
+from darner.sources.scanners.literals import without_literals
 
 _MOST_LINES = 10
 
@@ -54,6 +55,7 @@ class Checkout:
                 symbol=hide(".".join(definition.name for definition in around)) or None,
                 code="\n".join(map(clip_line, lines[first - 1 : last])),
             )
+            finding = without_literals(finding)
         return replace(
             finding,
             commit=self.commit,

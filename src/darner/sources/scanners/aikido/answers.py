@@ -23,6 +23,7 @@ class AikidoRepository:
     name: str
     url: str
     branch: str
+    awaits_scan: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,12 @@ class AikidoIssue:
     path: str
     line: int | None
     end_line: int | None
+
+
+def repository_of(number: int, given: Record) -> AikidoRepository:
+    name, url, branch = (text_of(given, key) for key in ("name", "url", "branch"))
+    # Aikido writes -1 for never.
+    return AikidoRepository(number, name, url, branch, given.get("last_scanned_at") == -1)
 
 
 def issue_of(number: int, given: Record) -> AikidoIssue:

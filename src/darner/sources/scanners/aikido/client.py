@@ -8,7 +8,13 @@ from typing import Any
 import httpx
 
 from darner.errors.formats.values import Record, as_number, as_record, as_records
-from darner.sources.scanners.aikido.answers import AikidoIssue, AikidoRepository, issue_of, text_of
+from darner.sources.scanners.aikido.answers import (
+    AikidoIssue,
+    AikidoRepository,
+    issue_of,
+    repository_of,
+    text_of,
+)
 from darner.sources.sentry.server import TIMEOUT_SECONDS, Failure, Server
 
 MAX_PAGES = 8
@@ -46,10 +52,7 @@ class Aikido(Server):
 
     def repositories(self) -> list[AikidoRepository]:
         listed = self._listed("repositories/code", per_page=_REPOSITORIES_A_PAGE)
-        return [
-            AikidoRepository(number, *(text_of(one, key) for key in ("name", "url", "branch")))
-            for number, one in listed.items()
-        ]
+        return [repository_of(number, one) for number, one in listed.items()]
 
     def issues(self, repository_id: int, status: str, **filters: str) -> dict[int, AikidoIssue]:
         query = {"filter_code_repo_id": repository_id, "filter_status": status, **filters}

@@ -15,7 +15,7 @@ from darner.projects.fields import Moment, Uuid
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
 from darner.records.problem import Problem
-from darner.records.refusals import NotFound
+from darner.records.refusals import Conflict, NotFound
 from darner.records.times import MINUTE
 from darner.sources.scanners.aikido.client import open_aikido
 from darner.sources.scanners.aikido.rules import own_repository
@@ -87,6 +87,11 @@ def connect(instance: Instance, caller: Caller, new: NewAikidoConnection) -> Aik
         aikido.sign_in(secrets["client_id"], secrets["client_secret"])
         repository = own_repository(aikido.repositories(), link, new.aikido_id)
         old = aikido.issues(repository.id, "open")
+    if repository.awaits_scan and not old:
+        raise Conflict(
+            "Aikido has not scanned the repository yet, so all that it finds would start runs.",
+            "Connect once its first scan has ended.",
+        )
     now, place = instance.now(), {"server": server, "repository_id": repository.id}
     values = {
         "repository_name": repository.name or link.full_name,

@@ -1,5 +1,6 @@
 """A run's rules, and what they say of how bad a result is."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,8 @@ _SECURITY = (
     *("eval(", "-eval"),
 )
 _QUALITY = {"best-practice", "correctness", "maintainability", "quality", "reliability", "style"}
+# Semgrep writes a rule's category in no tag, but the ids of its published rules hold it.
+_QUALITY_ID = re.compile(r"\.(?:best-practice|correctness|maintainability)\.")
 # Their rules have no tags, and those about security say so in their names.
 _LINTERS = {"eslint", "flake8", "mypy", "pylint", "ruff"}
 _MOST_TAGS = 100
@@ -99,12 +102,13 @@ def _rule(given: Any, part: Record) -> Rule:
     tags, score = _tags(given), score_of(given)
     names = (("id",), ("name",), ("shortDescription", "text"), ("properties", "kind"))
     said = " ".join([*tags, *(words(given, *steps, most=300) for steps in names)])
+    rule_id = words(given, "id", most=200)
     return Rule(
-        id=words(given, "id", most=200),
+        id=rule_id,
         level=words(given, "defaultConfiguration", "level"),
         score=score,
         names_security=bool(score or _speaks_of_security(said)),
-        names_quality=not _QUALITY.isdisjoint(tags),
+        names_quality=not _QUALITY.isdisjoint(tags) or bool(_QUALITY_ID.search(rule_id)),
         help=words(given, "fullDescription", "text") or words(given, "help", "text"),
         strings=(dig(given, "messageStrings"), dig(part, "globalMessageStrings")),
     )
