@@ -13,16 +13,18 @@ from tests.kit.browser import running_chromium
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 DEMO = [Path(sys.executable).with_name("darner"), "demo", "--serve", "--replay", "--json"]
+# Wide enough for the two outputs, and scaled so that each file stays under 200 KB.
+WIDTH, SCALE = 1600, 0.85
 
 
 def take(link):
-    # Text without coloured edges scales better, and makes a smaller file.
-    with running_chromium("--disable-lcd-text") as browser:
-        page = browser.new_page(viewport={"width": 1600, "height": 900}, timezone_id="UTC")
+    with running_chromium() as browser:
+        page = browser.new_page(device_scale_factor=SCALE, timezone_id="UTC")
         page.goto(link)
         page.get_by_text("The fix is proven").wait_for(timeout=300_000)
+        page.set_viewport_size({"width": WIDTH, "height": 900})
         proof = page.locator("#proof").bounding_box()
-        page.set_viewport_size({"width": 1600, "height": round(proof["y"] + proof["height"]) + 14})
+        page.set_viewport_size({"width": WIDTH, "height": round(proof["y"] + proof["height"]) + 14})
         for scheme in ("light", "dark"):
             page.emulate_media(color_scheme=scheme)
             page.screenshot(path=IMAGES / f"run-{scheme}.png")

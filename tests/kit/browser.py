@@ -70,13 +70,13 @@ def on_loopback(instance):
 
 
 @contextmanager
-def running_chromium(*flags):
+def running_chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "Chromium is missing"
     # No name but loopback resolves, so Chromium's own services can't call home either.
     only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=[only_here, *flags])
+        browser = playwright.chromium.launch(executable_path=program, args=[only_here])
         try:
             yield browser
         finally:

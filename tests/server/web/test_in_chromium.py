@@ -64,7 +64,7 @@ def test_a_person_starts_a_run_follows_it_and_approves_it(served, new_shop, mode
     may_review.set()
     working.result()
     for _ in range(2):
-        page.wait_for_event("requestfinished")
+        page.wait_for_event("request")
     assert page.evaluate("getSelection().toString()").startswith("Queued")
     page.evaluate("getSelection().empty()")
     expect(page.locator("#top")).to_contain_text("Awaiting approval")

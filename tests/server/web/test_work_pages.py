@@ -263,7 +263,7 @@ def test_a_build_that_still_fails_and_a_change_that_nobody_read_say_so(shop):
 def test_a_remedy_links_to_the_page_that_does_what_its_command_does(instance, code, path):
     project = make_project(instance)
     run = make_run(instance, project, status="not_eligible", failure_code=code)
-    assert f'{project.id}{path}">Settings › ' in surfer(instance).get(f"/runs/{run}").text
+    assert f'{project.id}{path}">Settings / ' in surfer(instance).get(f"/runs/{run}").text
 
 
 def test_each_page_that_a_remedy_names_is_in_the_menu(instance):
