@@ -26,7 +26,7 @@ services:
     environment:
       POSTGRES_USER: darner
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
-    # Each server and worker may open some 50 connections.
+    # Each server and worker may open some 60 connections.
     command: [postgres, -c, max_connections=300]
     volumes: ["postgres:/var/lib/postgresql/data"]
     networks: [database]

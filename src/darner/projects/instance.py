@@ -136,4 +136,6 @@ def save_key_check(connection: Connection, vault: Vault) -> None:
 
 
 def _key_check(connection: Connection) -> str | None:
-    return connection.scalar(select(instance_settings.c.value).filter_by(name=_KEY_CHECK))
+    own = select(instance_settings.c.value).filter_by(name=_KEY_CHECK)
+    check: str | None = connection.scalar(own)
+    return check

@@ -14,4 +14,6 @@ def secret_stamps(connection: Connection) -> dict[str, str | None]:
 
 def project_of_run(connection: Connection, run_id: str) -> str | None:
     """Its name."""
-    return connection.scalar(select(projects.c.name).join(runs).where(runs.c.id == run_id))
+    own = select(projects.c.name).join(runs).where(runs.c.id == run_id)
+    name: str | None = connection.scalar(own)
+    return name

@@ -52,7 +52,7 @@ def read_gauges(connection: Connection, now: float) -> list[Gauge]:
 
 def _projects(connection: Connection, names: Mapping[str, str]) -> Iterator[Gauge]:
     counts = {(name, status.value): 0 for name in names.values() for status in RunStatus}
-    kinds = runs.c["project_id", "status"]
+    kinds = runs.c.project_id, runs.c.status
     for project_id, status, count in connection.execute(
         select(*kinds, func.count()).group_by(*kinds)
     ):
