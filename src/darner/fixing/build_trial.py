@@ -21,7 +21,7 @@ async def try_build(build: FailedBuild, place: Workplace) -> BuildTrial:
     place.tell("Running the build as it is")
     missed: list[tuple[BuildGoal, Objection]] = []
     for home in _homes(build, place):
-        goal = BuildGoal(home, build.error)
+        goal = BuildGoal(home, build.error, renames=build.renames)
         try:
             standing = await standing_of(place.workshop, home, place.redactor.text)
         except CannotRun as stop:

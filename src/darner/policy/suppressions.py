@@ -19,7 +19,8 @@ _DIRECTIVE = re.compile(
     r"""@ts-(?:ignore|nocheck|expect-error) | (?:es|ox|ts|style)lint[-:]disable | /\*\ ?eslint\b
     | (?:biome|prettier|deno-lint|svelte|vue)-ignore | \$Flow(?:FixMe|ExpectedError)
     | \b(?:vite|webpack|turbopack)-?[iI]gnore | ignoreBuildErrors | ignoreDuringBuilds
-    | \b(?i:noqa)\b | \b(?:type|pyright|ty|pyre|pyrefly|mypy)[:-]\ ?(?:ignore|disable|fixme)
+    | \b(?i:noqa)\b | \b(?:type|ty|pyre|pyrefly)[:-]\ ?(?:ignore|disable|fixme)\b
+    | \#\ ?(?:mypy|pyright):
     | \bpylint:\ ?(?:disable|skip) | \bfmt:\ ?(?:off|skip) | \bno_type_check\b
     | \bnolint\b | \blint:(?:file-)?ignore | (?:go:|\+)build\  | \#!?\[allow\( | @Suppress
     | rubocop:disable | \#pragma\ \w+\ (?:disable|diagnostic\ ignored)
@@ -32,7 +33,9 @@ _UNTYPED = {
         r"(?:\bas|[:<,|=])\s?any\b(?!\s?[(.:])|\bas\s(?:unknown|never)\b"
         r'|^declare\smodule\s""\s?;?$'
     ),
-    "python": re.compile(r'(?:[:\[,]|->|\bcast\()\s?(?:\w+\.)?Any\b|\bcast\(""'),
+    "python": re.compile(r'(?:[:\[,]|->|\bcast\()\s?(?:(?:t|typing\w*)\.)?Any\b|\bcast\(""'),
+    # Go's way to keep a name that nothing uses.
+    "go": re.compile(r"^(?:var\s)?_\s?=\s?[\w.]+$"),
 }
 _SHELL_ONLY = "||"
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from darner.policy.file_kinds import changes_dependencies, is_configuration, is_dependency_file
+from darner.policy.renames import beyond_renames
 from darner.policy.suppressions import Suppression, suppressions
 from darner.policy.weakening import SignKind, weakening_signs
 from darner.proof.build_failures import Failing, Hide, Standing, run_again, standing_of
@@ -11,7 +12,7 @@ from darner.proof.check import Check
 from darner.proof.commands.folder import Folder
 from darner.proof.commands.node_project import NodeProject
 from darner.proof.comparison import breakages
-from darner.proof.free_riders import reversals
+from darner.proof.free_riders import MAX_REVERSALS, reversals
 from darner.proof.parts import split
 from darner.proof.regression import Objection
 from darner.proof.reporting import Reporter
@@ -29,7 +30,7 @@ from darner.records.proof import ProofReason, Suspicion, SuspicionCode, Verdict
 
 async def prove_build(workshop: Workshop, patch: Patch, hide: Hide, goal: BuildGoal) -> Verdict:
     """`hide` takes secrets out of whatever the commands printed."""
-    reporter = Reporter(workshop.tree.id, _suspicions(workshop, patch), hide, build=goal)
+    reporter = Reporter(workshop.tree.id, _suspicions(workshop, patch, goal), hide, build=goal)
     try:
         with as_cannot_run():
             if hidden := _hidden(workshop, patch, goal, await _can_set_up(workshop, goal)):
@@ -127,10 +128,13 @@ def _commands(workshop: Workshop, patch: Patch, home: str) -> list[str]:
     return found
 
 
-def _suspicions(workshop: Workshop, patch: Patch) -> tuple[Suspicion, ...]:
+def _suspicions(workshop: Workshop, patch: Patch, goal: BuildGoal) -> tuple[Suspicion, ...]:
     """Any other change of settings may be right, and the build cannot vouch for it."""
     resources = [workshop.resource_of(path) for path in patch.paths]
     found = find_suspicions(patch, split(patch, workshop.tree), None, resources)
+    is_each_tried = sum(len(change.hunks) for change in patch) <= MAX_REVERSALS
+    places = beyond_renames(patch, goal.renames if is_each_tried else ())
+    found += [Suspicion(SuspicionCode.BEYOND_THE_BUILD, *place) for place in places]
     commands = [line for path in patch.paths for line in _commands(workshop, Patch(), path)]
     settings = [
         change.path

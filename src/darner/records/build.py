@@ -21,12 +21,18 @@ class BuildError:
         return f"{place}: {self.title}" if place else self.title
 
 
+@dataclass(frozen=True, order=True)
+class Rename:
+    old: str
+    new: str
+
+
 @dataclass(frozen=True)
 class FailedBuild:
     """`log` is the part around the first error. The command never comes from it.
 
     `changes` describes the commits since `last_good`, or with none known the last commit, and
-    `changed` are the files that they touch.
+    `changed` are the files that they touch, and `renames` those of theirs that `error` speaks of.
     """
 
     log: str
@@ -35,6 +41,7 @@ class FailedBuild:
     last_good: str | None = None
     changes: str = ""
     changed: tuple[str, ...] = ()
+    renames: tuple[Rename, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,3 +54,4 @@ class BuildGoal:
     home: str
     error: BuildError | None = None
     command: str | None = None
+    renames: tuple[Rename, ...] = ()

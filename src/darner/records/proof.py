@@ -126,6 +126,11 @@ class SuspicionCode(Code):
         "This changes the build's settings, so a passing build cannot vouch for the patch.",
         "Mend the code instead, unless the settings are what is wrong.",
     )
+    BEYOND_THE_BUILD = (
+        "beyond_the_build",
+        "A passing build does not show that this change does the right thing.",
+        "Read it for removed code, a cast, a made-up value, or someone's change undone.",
+    )
 
 
 # With one of these, what the commands said cannot be believed.

@@ -8,6 +8,7 @@ from darner.git.diffs import paths_between, write_diff
 from darner.git.program import git
 from darner.git.repository import Repository
 from darner.policy.file_kinds import LOCK_FILES, is_documentation
+from darner.policy.renames import renames_behind
 from darner.records.build import FailedBuild
 from darner.records.excerpts import excerpt, one_line, some_of
 from darner.records.patch import Change, Patch
@@ -46,21 +47,27 @@ def _with_changes(
     commits = git(repository.folder, *listing, f"{start}..{end}", "--").decode(errors="replace")
     parts = [one_line(redactor.text(line), 120) for line in commits.splitlines()]
     old, new, room, shown = repository.tree(start), repository.tree(end), _DIFF_CHARACTERS, set()
-    for path in paths[:_MAX_DIFFS]:
-        if room > 0 and (diff := _diff(path, old, new, redactor)):
+    changes = [*filter(None, (_change(path, old, new, redactor) for path in paths[:_MAX_DIFFS]))]
+    for change in changes:
+        if room > 0 and (diff := _diff(change)):
             parts.append(diff)
             room -= len(diff)
-            shown.add(path)
+            shown.add(change.path)
     if rest := [path for path in paths if path not in shown]:
         parts.append(redactor.text(f"Also changed: {some_of(rest, 30)}"))
-    return replace(build, changes="\n".join(parts), changed=tuple(paths))
+    renames = renames_behind(build.error, changes)
+    return replace(build, changes="\n".join(parts), changed=tuple(paths), renames=renames)
 
 
-def _diff(path: str, old: Tree, new: Tree, redactor: Redactor) -> str:
-    """Empty for a file that a model may not read, or has no use for."""
+def _change(path: str, old: Tree, new: Tree, redactor: Redactor) -> Change | None:
+    """None for a file that a model may not read, or has no use for."""
     holders = [tree for tree in (old, new) if path in tree.paths]
     if path in LOCK_FILES or not all(Shelf(tree, str).can_read(path) for tree in holders):
-        return ""
+        return None
     before, after = (tree.read(path) if path in tree.paths else None for tree in (old, new))
-    diff = write_diff(Patch.of([with_source_hidden(Change(path, before, after), redactor.source)]))
+    return with_source_hidden(Change(path, before, after), redactor.source)
+
+
+def _diff(change: Change) -> str:
+    diff = write_diff(Patch.of([change]))
     return excerpt(diff[max(diff.find("--- "), 0) :], _FILE_CHARACTERS, head=1)
