@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Protocol
 
 from darner.forges.records import (
+    Check,
     Checks,
     ForgeDeployment,
     ForgeIssue,
@@ -144,6 +145,9 @@ class Forge(Protocol):
 
     def checks(self, commit: str) -> Checks:
         """The latest result of each check and status. `activity` does not report these."""
+
+    def job_log(self, commit: str, check: Check) -> bytes | None:
+        """None unless the check is a job of the forge's own workflows."""
 
     def activity(self, cursor: str | None) -> tuple[Sequence[Happening], str]:
         """What happened since the cursor, oldest first, and the cursor to store for next time.

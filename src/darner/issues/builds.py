@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, func, select, update
 
 from darner.errors.arrivals import arrival_of
 from darner.errors.build_logs import BuildLog
@@ -17,11 +17,16 @@ from darner.records.deployment import Deployment
 from darner.records.event import Event
 from darner.records.statuses import Channel, IssueStatus
 from darner.records.storing import to_document
+from darner.records.times import DAY
 from darner.store.database import upsert
 from darner.store.tables.builds import build_failures
 from darner.store.tables.deployments import deployments
 from darner.store.tables.events import issue_keys
 from darner.store.tables.issues import issues
+from darner.store.tables.runs import runs
+
+# A flapping CI, or one error in many resources, makes a new issue each time.
+RUNS_PER_DAY = 5
 
 _failures = build_failures.c
 
@@ -37,11 +42,12 @@ class BuildFailure:
     name: str
     log: BuildLog
     commit: str | None
-    last_good: str | None
+    last_good: str | None = None
     deployment_id: str | None = None
     release: str | None = None
     url: str | None = None
     may_run: bool = True
+    trusted: bool | None = None
 
 
 def record_failure(instance: Instance, failure: BuildFailure) -> str:
@@ -67,12 +73,14 @@ def record_failure(instance: Instance, failure: BuildFailure) -> str:
         "log": failure.log.excerpt,
         "error": to_document(failure.log.error),
         "url": failure.url,
+        "trusted": failure.trusted,
         "failed_at": now,
     }
     with instance.database.write() as connection:
         adding = upsert(connection, build_failures).values(row).on_conflict_do_nothing()
         if connection.scalar(adding.returning(_failures.id)):
-            due = now if failure.may_run else None
+            has_room = _others_today(connection, failure, issue_id, now) < RUNS_PER_DAY
+            due = now if failure.may_run and has_room else None
             connection.execute(update(issues).filter_by(id=issue_id).values(consider_at=due))
     return issue_id
 
@@ -105,6 +113,20 @@ def resolve_if_open(connection: Connection, issue_id: str, now: float) -> None:
     """One that a person ignores stays ignored."""
     if connection.scalar(select(issues.c.status).filter_by(id=issue_id)) == IssueStatus.OPEN:
         set_status(connection, issue_id, IssueStatus.RESOLVED, now)
+
+
+def _others_today(connection: Connection, failure: BuildFailure, issue_id: str, now: float) -> int:
+    """The environment's other build issues that had a run in the last day, or are about to."""
+    ran = select(runs.c.id).where(runs.c.issue_id == issues.c.id, runs.c.created_at > now - DAY)
+    others = select(func.count(issues.c.id.distinct())).join_from(build_failures, issues)
+    others = others.where(
+        _failures.project_id == failure.project_id,
+        _failures.failed_at > now - DAY,
+        issues.c.id != issue_id,
+        issues.c.environment == failure.environment,
+        ran.exists() | issues.c.consider_at.is_not(None),
+    )
+    return connection.execute(others).scalar_one()
 
 
 def _twin_of(connection: Connection, failure: BuildFailure) -> str | None:

@@ -168,6 +168,8 @@ def _repeats(told: Deployment, latest: Deployment) -> bool:
         and told.release in (None, latest.release)
         and (not told.files_tree or (same_files and told.trusted <= latest.trusted))
         and len({told.log_sha256, latest.log_sha256} - {None}) < 2
+        # A log is read by the model, so it can't borrow another reporter's trust.
+        and (told.log_sha256 in (None, latest.log_sha256) or told.trusted >= latest.trusted)
     )
 
 

@@ -125,8 +125,8 @@ class GitHubScene:
             rules.append({"type": "merge_queue", "parameters": asked})
         self.repo.rulesets.append(Ruleset(rules, bypass))
 
-    def add_check_run(self, commit, name, conclusion, app="github-actions", suite=1):
-        self.repo.check_runs.append(CheckRun(commit, name, conclusion, app, suite))
+    def add_check_run(self, commit, name, conclusion, app="github-actions", suite=1, log=None):
+        self.repo.check_runs.append(CheckRun(commit, name, conclusion, app, suite, log))
 
     def queued(self):
         return [pull.number for pull in self.repo.pulls if pull.enqueuer]

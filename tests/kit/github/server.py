@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from tests.kit.github import git_http, graph, registration
 from tests.kit.github.messages import Answer, Refusal, Request
 from tests.kit.github.openapi import Mismatch
-from tests.kit.github.rest import dispatch
+from tests.kit.github.rest import checks, dispatch
 
 
 @contextmanager
@@ -43,6 +43,8 @@ def listening(hub):
 
 def _answer(hub, request):
     try:
+        if request.path.startswith(checks.STORED_LOGS):
+            return checks.stored_log(hub, request)
         return hub.intercept(request) or _part_for(request).answer(hub, request)
     except Refusal as refusal:
         return refusal.answer

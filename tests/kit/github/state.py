@@ -181,6 +181,7 @@ class CheckRun(Thing):
     conclusion: str | None
     app: str = "github-actions"
     suite: int = 1
+    log: str | None = None
 
 
 def app_id(slug):

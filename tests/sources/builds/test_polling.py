@@ -3,12 +3,15 @@
 import pytest
 from sqlalchemy import update
 
+from darner.issues.builds import RUNS_PER_DAY
 from darner.projects.repositories import connect_repository
 from darner.runs.starting import consider_issues
 from darner.sources.builds.polling import POLL_SECONDS, poll_builds
 from darner.store.tables.pull_requests import pull_requests
 from tests.kit import tally, till
 from tests.kit.delivering import Shop, on_github
+from tests.kit.gitea import DARNER
+from tests.kit.gitea_runner import WORKFLOW, fail_job
 from tests.kit.linked import url_of
 from tests.kit.working import role_of, work
 
@@ -157,3 +160,37 @@ def test_a_failure_that_began_at_darners_own_commit_waits_for_a_person(new_shop,
     shop.scene.set_status(merged, "build", "failure")
     Builds.look(shop)
     assert (len(shop.listed("builds")), len(shop.listed())) == (1, 1)
+
+
+@on_github
+def test_the_first_error_is_read_from_the_jobs_log(shop):
+    lines = ["##[group]Run npm run build", f"##[error]src/total.ts(4,49): error {tally.ERROR}"]
+    log = "".join(f"2020-01-01T00:00:00.0000000Z {line}\n" for line in lines)
+    shop.scene.add_check_run(shop.head(), "lint", "failure")
+    shop.scene.add_check_run(shop.head(), "build", "failure", log=f"\ufeff{log}")
+    shop.look()
+    assert [issue["title"] for issue in shop.listed("issues")] == [tally.ERROR]
+
+
+@on_gitea
+@pytest.mark.parametrize("may_list", [True, False])
+def test_giteas_job_log_is_read_where_darner_may_list_the_runs(shop, may_list):
+    shop.scene.push("main", WORKFLOW)
+    fail_job(shop.scene, tally.failed_log())
+    account = {"login_name": DARNER, "source_id": 0}
+    shop.scene.site.call("PATCH", f"/admin/users/{DARNER}", admin=may_list, **account)
+    try:
+        shop.look()
+    finally:
+        shop.scene.site.call("PATCH", f"/admin/users/{DARNER}", admin=False, **account)
+    title = tally.ERROR if may_list else "CI failed on main: CI / build (push)"
+    assert [issue["title"] for issue in shop.listed("issues")] == [title]
+
+
+@on_github
+def test_a_flapping_check_starts_few_runs_in_a_day(shop):
+    for number in range(RUNS_PER_DAY + 1):
+        shop.scene.push("main", {"README.md": f"{number}\n"})
+        shop.ci("failure")
+        shop.ci("success")
+    assert shop.counts() == (["resolved"] * (RUNS_PER_DAY + 1), RUNS_PER_DAY)

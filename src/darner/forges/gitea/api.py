@@ -70,6 +70,9 @@ class Api:
     def get(self, path: str, shape: type[Shape], **query: str | int) -> Shape:
         return self._decode(self._send("GET", path, query)[1], shape)
 
+    def download(self, path: str) -> bytes:
+        return self._send("GET", path, {})[1]
+
     def find(self, path: str, shape: type[Shape]) -> Shape | None:
         try:
             return self.get(path, shape)

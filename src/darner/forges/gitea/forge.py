@@ -11,10 +11,12 @@ from darner.forges.gitea.activity import activity
 from darner.forges.gitea.api import Api, ServerFault
 from darner.forges.gitea.checks import read_checks
 from darner.forges.gitea.issues import read_issue
+from darner.forges.gitea.job_logs import read_job_log
 from darner.forges.gitea.merging import GiteaMerging
 from darner.forges.gitea.sightings import Sightings
 from darner.forges.interface import Rejected
 from darner.forges.records import (
+    Check,
     Checks,
     ForgeDeployment,
     ForgeIssue,
@@ -132,6 +134,9 @@ class GiteaForge:
 
     def checks(self, commit: str) -> Checks:
         return read_checks(self._api, commit)
+
+    def job_log(self, commit: str, check: Check) -> bytes | None:
+        return read_job_log(self._api, commit, check)
 
     def activity(self, cursor: str | None) -> tuple[Sequence[Happening], str]:
         return activity(self._api, cursor, self._sightings)

@@ -60,6 +60,13 @@ class Api:
         except NotFound:
             return None
 
+    def location(self, path: str) -> str:
+        """Where GitHub sends whoever asks for a download."""
+        answer = self.send("GET", self._root + path)
+        if answer.status != 302:
+            self._checked(path, answer)
+        return str(answer.response.headers.get("location", ""))
+
     def pages(self, path: str, per_page: int = 100, **query: str) -> Iterator[Answer]:
         asked = urlencode(query | {"per_page": per_page})
         for _ in page_numbers():

@@ -13,10 +13,12 @@ from darner.forges.github.api import Api
 from darner.forges.github.checks import read_checks
 from darner.forges.github.deployments import Deployments
 from darner.forges.github.issues import read_issue
+from darner.forges.github.job_logs import read_job_log
 from darner.forges.github.merging import GitHubMerging
 from darner.forges.github.transport import segment
 from darner.forges.interface import Rejected
 from darner.forges.records import (
+    Check,
     Checks,
     ForgeDeployment,
     ForgeIssue,
@@ -153,6 +155,9 @@ class GitHubForge:
 
     def checks(self, commit: str) -> Checks:
         return read_checks(self._api, commit)
+
+    def job_log(self, commit: str, check: Check) -> bytes | None:
+        return read_job_log(self._api, check)
 
     def activity(self, cursor: str | None) -> tuple[Sequence[Happening], str]:
         return activity(self._api, cursor)

@@ -8,6 +8,7 @@ NEEDED = {
     "pull_requests": "write",
     "issues": "write",
     "checks": "read",
+    "actions": "read",
     "statuses": "read",
     "deployments": "read",
     # An organization's. Without it, those who have access through a team may go unlisted.

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sqlalchemy import func, or_, select, update
 
-from darner.errors.build_logs import read_build_log
+from darner.errors.build_logs import BuildLog
 from darner.forges.interface import RateLimited
 from darner.issues.builds import BuildFailure, record_failure, resolve_if_open
 from darner.issues.event_ids import digest
@@ -19,12 +19,13 @@ from darner.projects.links import Link, link_of
 from darner.projects.repositories import fetch_repository
 from darner.projects.secrets import redactor_for
 from darner.projects.settings import settings_of
-from darner.records.checks import Check
+from darner.records.checks import ACTIONS, Check
 from darner.records.event import Raised
 from darner.records.excerpts import one_line, some_of
 from darner.records.problem import Problem
 from darner.records.storing import from_document, to_document
 from darner.records.times import MINUTE
+from darner.sources.builds.job_logs import log_of
 from darner.sources.builds.results import CiRecord, Streak, new_failures, with_results
 from darner.store.database import upsert
 from darner.store.tables.builds import ci_polls
@@ -86,7 +87,9 @@ def _poll(instance: Instance, project_id: str) -> None:
     for since, failures in new_failures(known, checks, head).items():
         if theirs := [check for check in failures if check.reporter != forge.own_login()]:
             good = next(filter(None, (known.passed.get(check.name) for check in theirs)), None)
-            issue_id = record_failure(instance, _failure(instance, link, theirs, since, head, good))
+            log = log_of(forge, head, theirs, redactor_for(instance, project_id).text)
+            failure = _failure(instance, link, theirs, log, since, head)
+            issue_id = record_failure(instance, replace(failure, last_good=good))
             failed |= {check.name: Streak(since, head, issue_id) for check in theirs}
     now_known, mended = with_results(known, checks, head, failed)
     saved = {
@@ -100,11 +103,10 @@ def _poll(instance: Instance, project_id: str) -> None:
 
 
 def _failure(
-    instance: Instance, link: Link, checks: Sequence[Check], since: str, head: str, good: str | None
+    instance: Instance, link: Link, checks: Sequence[Check], log: BuildLog, since: str, head: str
 ) -> BuildFailure:
     project_id, hide = link.project_id, redactor_for(instance, link.project_id).text
     names = some_of([one_line(hide(check.name), 80) for check in checks], 3)
-    log = read_build_log("\n".join(check.summary for check in checks), hide)
     event = replace(log.event, fingerprint=("ci", link.identity, since))
     if log.error is None:
         event = replace(
@@ -116,8 +118,9 @@ def _failure(
         resource_id = resource_holding(
             connection, project_id, log.error.path if log.error else None
         )
-        environments = settings_of(connection, project_id).environments
+        settings = settings_of(connection, project_id)
         is_own = connection.scalar(own.where(or_(pulls.merge_commit == since, pulls.head == since)))
+    environments, trusted = settings.environments, settings.trusted_ci
     url = next((check.url for check in checks if check.url.startswith(("https://", "http://"))), "")
     return BuildFailure(
         id=str(uuid.UUID(digest(project_id, link.identity, since, head))),
@@ -127,8 +130,8 @@ def _failure(
         name=f"CI ({names})",
         log=replace(log, event=event),
         commit=head,
-        last_good=good,
         url=hide(url)[:1000] or None,
         # Mending its own commits could go round for ever.
         may_run=is_own is None,
+        trusted=all(check.reporter == ACTIONS or check.is_among(trusted) for check in checks),
     )

@@ -1,6 +1,6 @@
 """Builds that failed, and how CI stands on each production branch."""
 
-from sqlalchemy import Column, ForeignKey, Index, Table, Text
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Table, Text
 
 from darner.store.columns import Document, Id, Time, Words, metadata
 from darner.store.tables.projects import project_column
@@ -20,6 +20,8 @@ build_failures = Table(
     Column("log", Words, nullable=False),
     Column("error", Document),
     Column("url", Words),
+    # For CI: whether the owner trusts all who reported it.
+    Column("trusted", Boolean),
     Column("failed_at", Time, nullable=False),
     Index(None, "project_id", "failed_at", "id"),
     Index(None, "project_id", "commit_sha"),

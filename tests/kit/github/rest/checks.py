@@ -1,8 +1,11 @@
 """Check runs and commit statuses."""
 
 from tests.kit.github import views
+from tests.kit.github.messages import Answer, Refusal, not_found
 from tests.kit.github.rest.routes import REPO, route
 from tests.kit.github.state import app_id
+
+STORED_LOGS = "/stored-logs/"
 
 
 @route("GET", REPO + "/commits/{ref}/check-runs", "checks=read")
@@ -17,6 +20,22 @@ def list_check_runs(call):
 def list_statuses(call):
     statuses = [each for each in call.repo.statuses if each.commit == _commit(call)]
     return call.page(statuses[::-1], _status)
+
+
+@route("GET", REPO + "/actions/jobs/{job_id}/logs", "actions=read")
+def find_job_log(call):
+    job = int(call.arguments["job_id"])
+    if not any(run.id == job and run.log for run in call.repo.check_runs):
+        raise not_found()
+    raise Refusal(302, "Found", {"Location": f"{call.hub.url}{STORED_LOGS}{job}"})
+
+
+def stored_log(hub, request):
+    """GitHub keeps these on another host, which must get no token."""
+    assert "Authorization" not in request.headers
+    job = int(request.path.removeprefix(STORED_LOGS))
+    [log] = (run.log for repo in hub.repos for run in repo.check_runs if run.id == job)
+    return Answer(200, log.encode())
 
 
 def _commit(call):
