@@ -48,3 +48,10 @@ def test_each_fault_of_a_repository_is_named_with_a_remedy(tmp_path, flags, file
     result = darner("doctor", "--json", *flags, cwd=make_repo(tmp_path, till.FILES | files)).json
     assert statuses(result)[-1] == expected
     assert result["checks"][-1]["remedy"]
+
+
+def test_the_build_is_tried_and_one_that_fails_is_a_warning(tmp_path):
+    flags = "--build", "true", "--build", "echo no network; exit 1"
+    result = darner("doctor", "--json", *flags, cwd=make_repo(tmp_path, till.FILES)).json
+    assert statuses(result)[-3:] == [("build", "ok"), ("build", "warning"), ("baseline", "ok")]
+    assert "no network" in result["checks"][-2]["output"]

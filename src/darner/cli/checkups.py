@@ -15,6 +15,7 @@ from darner.models.trial import try_model
 from darner.proof.check import Check, is_red
 from darner.proof.workshop import CannotRun, Workshop, as_cannot_run
 from darner.records.excerpts import hidden_excerpt, some_of
+from darner.records.patch import Patch
 from darner.records.problem import Problem
 from darner.records.proof import ProofReason
 from darner.records.resource import Resource
@@ -81,7 +82,8 @@ async def _check_resource(
     try:
         with as_cannot_run():
             # A person runs this after mending something, so an earlier result would mislead.
-            checks = (await workshop.refresh(await workshop.baseline_of(resource))).checks
+            fresh = await workshop.refresh(await workshop.baseline_of(resource))
+            builds = await fresh.bench.build(Patch())
     except CannotRun as stop:
         in_setup = stop.reason is ProofReason.DEPENDENCIES_NOT_INSTALLED
         remedy = _REMEDIES.get(stop.reason, stop.reason.remedy)
@@ -89,7 +91,11 @@ async def _check_resource(
         return [
             Checkup(setup if in_setup else baseline, "failed", message, remedy, shown(stop.output))
         ]
-    found = [installed, *(judge_baseline(baseline, check, shown) for check in checks)]
+    found = [
+        installed,
+        *(_judge_build(f"build of {resource.name}", check, shown) for check in builds),
+        *(judge_baseline(baseline, check, shown) for check in fresh.checks),
+    ]
     if not resource.test:
         message = "There is no test command, so fixes will be proved by a script."
         found.append(
@@ -98,6 +104,17 @@ async def _check_resource(
             )
         )
     return found
+
+
+def _judge_build(name: str, check: Check, shown: Callable[[str], str]) -> Checkup:
+    """Only a warning, since the fix of an error needs no build."""
+    if check.passed:
+        return Checkup(name, "ok", f"{check.name} passes.")
+    how = f"hits its {check.limit} limit" if check.limit else "fails"
+    message = f"{check.name} {how}, so it can't prove the fix of another failed build."
+    mend = f"Mend the code if it is at fault. {ProofReason.OTHER_BUILD_ERROR.remedy}"
+    remedy = _REMEDIES[ProofReason.TOOL_UNAVAILABLE] if check.lacks_tool else mend
+    return Checkup(name, "warning", message, remedy, shown(check.seen.output))
 
 
 def judge_baseline(name: str, check: Check, shown: Callable[[str], str]) -> Checkup:
