@@ -2,9 +2,9 @@
 
 import signal
 import threading
+from json import dumps
 
 from darner.cli import options
-from darner.cli.output import print_json
 from darner.cli.service.asking import notice
 from darner.records.problem import Problem
 
@@ -32,7 +32,7 @@ def worker(json: options.Json = False) -> None:
         start_logging(configuration.cache, instance)
         with running_worker(instance):
             if json:
-                print_json({"projects_at_once": at_once})
+                print(dumps({"projects_at_once": at_once}), flush=True)
             else:
                 notice(f"darner is working, on up to {at_once} projects at once")
             stopping.wait()
