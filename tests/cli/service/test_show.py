@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from darner.cli.page import Page
 from darner.cli.service.client import Refused
+from darner.cli.service.delivery_lines import print_pull_request
 from darner.cli.service.show import followed
 from darner.projects.configuration import Configuration
 from darner.projects.instance import open_instance
@@ -163,3 +165,13 @@ def test_a_reviews_fix_shows_its_finding_and_its_commit(terminal, project):
         assert part in words(run)
     assert told in words(issue) and "Severity: major Source: review finding" in words(issue)
     assert "No call to a model" in terminal("show", run_id, "--transcript").out
+
+
+def test_a_draft_says_why_it_is_one(capsys):
+    pull = {"number": 4, "url": "", "state": "open", "ci": "awaited", "notes": []}
+    pull |= {"draft": True, "opened_at": None, "merged_at": None}
+    run = {"autonomy": "open_pr", "merge": {"message": None, "hold_reasons": []}}
+    for why, said in (("review_unresolved", "did not pass darner's review"), ("newer", "newer")):
+        draft = {"pull_request": pull | {"draft_reason": why}, "ungated_workflows": None}
+        print_pull_request(Page(), run | draft)
+        assert said in capsys.readouterr().out

@@ -1,13 +1,12 @@
 """`darner aikido`"""
 
-import os
 from typing import Annotated, Any, Literal
 
 import typer
 
 from darner.cli import options
 from darner.cli.output import print_json, printable
-from darner.records.problem import Problem
+from darner.cli.service.asking import secret_from
 
 aikido = typer.Typer(help="Fix what Aikido finds.", no_args_is_help=True)
 
@@ -46,8 +45,8 @@ def connect(
         "POST",
         _PATH,
         client_id=client_id.strip(),
-        client_secret=_secret("AIKIDO_CLIENT_SECRET", "Client secret"),
-        webhook_secret=_secret("AIKIDO_WEBHOOK_SECRET", "Signing secret") if webhook else None,
+        client_secret=secret_from("AIKIDO_CLIENT_SECRET", "Client secret"),
+        webhook_secret=secret_from("AIKIDO_WEBHOOK_SECRET", "Signing secret") if webhook else None,
         region=region,
         url=url,
         aikido_id=repository,
@@ -80,15 +79,6 @@ def disconnect(project: options.Project = None, json: options.Json = False) -> N
     if json:
         return print_json(gone)
     return print(printable(f"Disconnected {gone['repository_name']}. Remove its client there too."))
-
-
-def _secret(variable: str, label: str) -> str:
-    from darner.cli.service.asking import read_secret
-
-    try:
-        return os.environ.get(variable, "").strip() or read_secret(label)
-    except Problem as problem:
-        raise Problem(problem.cause, f"Set {variable}, or run this in a terminal.") from None
 
 
 def _describe(one: Any) -> None:

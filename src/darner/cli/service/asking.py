@@ -1,5 +1,6 @@
 """Asks the person at the terminal. Questions go to stderr, so that stdout stays the answer."""
 
+import os
 import sys
 
 import typer
@@ -37,3 +38,11 @@ def read_secret(label: str) -> str:
     if value := decode(read_input("-", max_mb=1)).strip():
         return value
     raise Problem("There is nothing on stdin.", "Pipe the value in, or run this in a terminal.")
+
+
+def secret_from(variable: str, label: str) -> str:
+    """From that environment variable, and otherwise as `read_secret` does."""
+    try:
+        return os.environ.get(variable, "").strip() or read_secret(label)
+    except Problem as problem:
+        raise Problem(problem.cause, f"Set {variable}, or run this in a terminal.") from None

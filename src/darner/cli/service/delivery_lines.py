@@ -5,20 +5,14 @@ import sys
 from darner.cli.page import Page
 from darner.cli.run_printing import print_work
 from darner.cli.service.lists import SHORT_ID
-from darner.cli.service.merge_lines import merge_words
 from darner.cli.service.run_lines import Json
 from darner.cli.tables import minute, print_table
+from darner.publishing.outcomes import DraftReason
 from darner.records.excerpts import some_of
+from darner.records.run_words import CI_WORDS, merge_words
 
 _KINDS = {"draft": "Approval", "revision": "Approval (revision)", "held_fix": "Workflows"}
-_CI = {
-    "due": "darner is about to decide whether to start it.",
-    "held": "Not started.",
-    "awaited": "Started.",
-    "passed": "Passed.",
-    "failed": "Failed.",
-    "unknown": "Started; darner has no result.",
-}
+_DRAFTS = {code.value: f"{code.message} {code.remedy}" for code in DraftReason}
 
 
 def print_waiting(fixes: list[Json]) -> None:
@@ -75,15 +69,15 @@ def print_pull_request(page: Page, run: Json) -> None:
     pull = run["pull_request"]
     is_open = pull["state"] == "open"
     state = "draft" if pull["draft"] and is_open else pull["state"]
-    if state == "draft" and pull["draft_reason"]:
-        state += f" ({pull['draft_reason']})"
     page.heading(f"Pull request #{pull['number']}", state)
+    if state == "draft" and (why := pull["draft_reason"]):
+        page.say(_DRAFTS.get(why) or why, "yellow")
     for label, time in (("Opened", pull["opened_at"]), ("Merged", pull["merged_at"])):
         if time:
             page.say(f"{label} {minute(time, 'UTC')}")
     if is_open:
         how = f" Start it with `darner ci {run['id'][:SHORT_ID]}`." if pull["ci"] == "held" else ""
-        page.say(_CI.get(pull["ci"], pull["ci"]) + how, label="CI:")
+        page.say(CI_WORDS.get(pull["ci"], pull["ci"]) + how, label="CI:")
     if is_open or run["autonomy"] == "merge":
         _print_merge(page, run, is_open=is_open)
     for note in pull["notes"]:

@@ -1,4 +1,4 @@
-"""A fix's merge and a project's merge schedule in words."""
+"""A project's merge schedule in words."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -6,23 +6,6 @@ from typing import Any
 from darner.records.merge_windows import window_words
 
 Json = dict[str, Any]
-
-_WAITING = {"waiting_for_checks": "waiting for CI", "queued": "queued to merge"}
-_BARRED = {
-    "paused": "paused while merging is off",
-    "freeze": "waiting for the freeze to end",
-    "window": "waiting for a merge window",
-}
-_MERGED = {True: "merged by darner", False: "merged by someone else"}
-
-
-def merge_words(merge: Json) -> str:
-    status: str = merge["status"]
-    if status in _WAITING:
-        return _BARRED.get(merge["reason"]) or _WAITING[status]
-    if status == "stopped" and merge["reason"] not in (None, "manual_deploy"):
-        return f"stopped ({merge['reason'].replace('_', ' ')})"
-    return _MERGED.get(merge["merged_by_darner"], status)
 
 
 def freeze_words(schedule: Json) -> str | None:

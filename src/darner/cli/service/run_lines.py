@@ -3,8 +3,8 @@
 from typing import Any
 
 from darner.cli.service.lists import SHORT_ID
-from darner.cli.service.merge_lines import merge_words
 from darner.cli.tables import minute, print_table
+from darner.records.run_words import ORIGIN_WORDS, merge_words
 
 Json = dict[str, Any]
 
@@ -31,12 +31,6 @@ _CHANNELS = {
     "slack": "report from Slack",
     "aikido": "Aikido finding",
     "sarif": "SARIF finding",
-}
-_ORIGINS = {
-    "push": "deployed from a push",
-    "client_reported": "named by the deploy, whose files match it",
-    "client_reported_repository": "named by the deploy, and on the production branch",
-    "repository": "the production branch's head, which may not be deployed",
 }
 
 
@@ -70,7 +64,7 @@ def resource_words(resource: Json) -> str:
 
 
 def commit_words(commit: Json, *, of_finding: bool = False) -> str:
-    origin = None if of_finding else _ORIGINS.get(commit["origin"])
+    origin = None if of_finding else ORIGIN_WORDS.get(commit["origin"])
     return f"commit {commit['sha'][:7]}" + (f" ({origin})" if origin else "")
 
 

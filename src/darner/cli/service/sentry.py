@@ -1,12 +1,12 @@
 """`darner sentry`"""
 
-import os
 from typing import Annotated, Any
 
 import typer
 
 from darner.cli import options
 from darner.cli.output import print_json, printable
+from darner.cli.service.asking import secret_from
 from darner.records.problem import Problem
 
 sentry = typer.Typer(help="Read issues from a Sentry or GlitchTip.", no_args_is_help=True)
@@ -49,8 +49,8 @@ def connect(
         url=url,
         organization=org,
         sentry_project=sentry_project,
-        token=_secret("SENTRY_AUTH_TOKEN", "Token"),
-        webhook_secret=_secret("SENTRY_WEBHOOK_SECRET", "Client secret") if webhook else None,
+        token=secret_from("SENTRY_AUTH_TOKEN", "Token"),
+        webhook_secret=secret_from("SENTRY_WEBHOOK_SECRET", "Client secret") if webhook else None,
         server_side=server_side,
         resource=resource,
     )
@@ -99,15 +99,6 @@ def disconnect(
     if json:
         return print_json(found[0])
     return print(printable(f"Disconnected {_name(found[0])}. Revoke its token there too."))
-
-
-def _secret(variable: str, label: str) -> str:
-    from darner.cli.service.asking import read_secret
-
-    try:
-        return os.environ.get(variable, "").strip() or read_secret(label)
-    except Problem as problem:
-        raise Problem(problem.cause, f"Set {variable}, or run this in a terminal.") from None
 
 
 def _name(connection: Any) -> str:
