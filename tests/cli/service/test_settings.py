@@ -84,6 +84,11 @@ def test_what_is_risky_is_warned_of_and_asked_about(terminal, scene):  # noqa: F
     assert not undone.json["allow_ungated_workflows"] and not undone.err
 
     assert "requires no check" in merging.err and "No trusted deployment" in terminal("status").out
+    terminal("enable", "--yes")
+    assert "Merging: available" in " ".join(terminal("status").out.split())
+    terminal("pause")
+    for command in ("status", "settings"):
+        assert "Merging: paused;" in " ".join(terminal(command).out.split())
 
 
 def test_merge_windows_and_a_freeze_are_set_in_words(terminal):

@@ -44,11 +44,14 @@ def show(
         context.default_map = {"set": {"project": project, "json": json}}
         return
     from darner.cli.service.client import Client
-    from darner.cli.service.settings_lines import print_settings, read_capabilities
+    from darner.cli.service.settings_lines import is_paused, print_settings, read_capabilities
 
     client = Client(project)
     found = client.read("/settings")
-    print_json(found) if json else print_settings(found, read_capabilities(client))
+    if json:
+        print_json(found)
+    else:
+        print_settings(found, read_capabilities(client), paused=is_paused(client))
 
 
 @settings.command("set")

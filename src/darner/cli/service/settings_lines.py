@@ -26,6 +26,10 @@ def read_capabilities(client: Client) -> dict[str, Json]:
         return {}
 
 
+def is_paused(client: Client) -> bool:
+    return bool(client.get("/controls")["paused"])
+
+
 def read_obstacles(client: Client, settings: Json) -> list[Json]:
     """Only where darner is meant to merge, since the forge is asked."""
     return client.read("/merge-obstacles")["data"] if settings["autonomy"] == "merge" else []
@@ -52,7 +56,7 @@ def print_status(
     missing = [part for part in parts.values() if part["remedy"]]
     print_fields(
         {
-            **_headline(settings, capabilities),
+            **_headline(settings, capabilities, paused=paused),
             "Repository": repository["repo_full_name"] if repository else "not connected",
             **{label: _state(part) for label, part in parts.items()},
             "Ungated workflows": _ungated(settings),
@@ -72,12 +76,12 @@ def _state(part: Json) -> str:
     return "failing" if part["host"] else "missing"
 
 
-def print_settings(settings: Json, capabilities: dict[str, Json]) -> None:
+def print_settings(settings: Json, capabilities: dict[str, Json], *, paused: bool) -> None:
     rules, sandbox = settings["patch_policy"], settings["sandbox"]
     network = _listed(sandbox["hosts"], "public hosts") if sandbox["network"] else "off"
     print_fields(
         {
-            **_headline(settings, capabilities),
+            **_headline(settings, capabilities, paused=paused),
             "Environments": _listed(settings["environments"]),
             "Human review paths": _listed(settings["merge_policy"]["human_review_paths"]),
             "Merge windows": windows_words(settings["merge_schedule"]),
@@ -103,9 +107,13 @@ def print_settings(settings: Json, capabilities: dict[str, Json]) -> None:
         say(f"\n{settings['fix_blocker']['message']}")
 
 
-def _headline(settings: Json, capabilities: dict[str, Json]) -> dict[str, str | None]:
+def _headline(
+    settings: Json, capabilities: dict[str, Json], *, paused: bool
+) -> dict[str, str | None]:
     available = availability(capabilities).get("merge_available")
     merging = {None: None, True: "available", False: "not available"}
+    if paused and settings["enabled"] and settings["autonomy"] == "merge":
+        merging[True] = "paused; the fixes that wait go on after `darner resume`"
     return {
         "darner": "on" if settings["enabled"] else "off",
         "Autonomy": _AUTONOMY.get(settings["autonomy"], settings["autonomy"]),

@@ -16,6 +16,7 @@ def status(project: options.Project = None, json: options.Json = False) -> None:
     from darner.cli.service.client import Client
     from darner.cli.service.settings_lines import (
         availability,
+        is_paused,
         print_status,
         read_capabilities,
         read_obstacles,
@@ -23,7 +24,7 @@ def status(project: options.Project = None, json: options.Json = False) -> None:
 
     client = Client(project)
     settings, capabilities = client.read("/settings"), read_capabilities(client)
-    paused, obstacles = client.get("/controls")["paused"], read_obstacles(client, settings)
+    paused, obstacles = is_paused(client), read_obstacles(client, settings)
     if not json:
         return print_status(settings, capabilities, obstacles, paused=paused)
     state = "connected" if settings["repository"] else "not_connected"
@@ -82,8 +83,8 @@ def agree(consent: Consent, *, yes: bool) -> None:
 def save(
     client: "Client", change: dict[str, Any], capabilities: dict[str, Any], *, json: bool
 ) -> Any:
-    from darner.cli.service.settings_lines import print_settings
+    from darner.cli.service.settings_lines import is_paused, print_settings
 
     saved = client.change("PATCH", "/settings", **change)
-    print_json(saved) if json else print_settings(saved, capabilities)
+    print_json(saved) if json else print_settings(saved, capabilities, paused=is_paused(client))
     return saved
