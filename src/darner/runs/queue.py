@@ -171,8 +171,20 @@ def _limit(
     is_capped = may_open and (is_quality or (unasked and not has_result))
     if is_capped and is_full(connection, project_id, way, drafts=not has_result):
         return FailureCode.PULL_REQUEST_LIMIT
-    has_spent = is_quality and not has_result and has_spent_the_day(connection, project_id, now)
+    if has_result:
+        return None
+    if is_quality:
+        has_spent = has_spent_the_day(connection, project_id, now)
+    else:
+        has_spent = way.in_background and unasked and _is_half_spent(connection, now)
     return FailureCode.SPEND_LIMIT if has_spent else None
+
+
+def _is_half_spent(connection: Connection, now: float) -> bool:
+    """A scanner's findings must leave some of the day's budget for production's errors."""
+    priced = bool(model_is_priced(connection))
+    room = room_today(connection, controls_of(connection), now, public=False, priced=priced)
+    return room.left <= room.budget / 2
 
 
 def conditions_of(connection: Connection, now: float) -> Conditions:
