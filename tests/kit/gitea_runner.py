@@ -17,8 +17,8 @@ def fail_job(scene, log):
     service = f"{scene.site.server.direct_url}/api/actions/runner.v1.RunnerService"
     with httpx.Client(base_url=service, timeout=60, trust_env=False) as client:
 
-        def call(name, **body):
-            return client.post(name, json=body).raise_for_status().json()
+        def call(method, **body):
+            return client.post(method, json=body).raise_for_status().json()
 
         token = scene.call("POST", "/actions/runners/registration-token")["token"]
         runner = call("Register", name="one", token=token, labels=["linux"])["runner"]

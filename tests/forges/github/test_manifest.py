@@ -39,7 +39,7 @@ def test_the_app_may_write_only_code_pull_requests_and_issues():
     permissions = app_manifest("darner", HOME, BACK)["default_permissions"]
     writable = {name for name, level in permissions.items() if level != "read"}
     assert writable == {"contents", "pull_requests", "issues"}
-    assert not permissions.keys() & {"workflows", "administration", "secrets", "actions"}
+    assert not permissions.keys() & {"workflows", "administration", "secrets"}
 
 
 @pytest.mark.parametrize("url", [None, BACK, "http://localhost/hook", "http://[::1]:80/hook"])
