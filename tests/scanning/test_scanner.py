@@ -87,6 +87,12 @@ def test_a_finding_takes_the_lower_severity_and_any_security_impact(
     assert [(f.severity, f.security_impact) for f in found.findings] == [(severity, security)]
 
 
+def test_a_finding_in_the_function_of_a_security_one_has_security_impact_too():
+    claims = claim(CART, 2), claim(CART, 2, rule="injection")
+    found, _ = scanned(BUGGY, [report(*claims)], [judge(True, True)])
+    assert [finding.security_impact for finding in found.findings] == [True, True]
+
+
 @pytest.mark.parametrize("place", [(CART, 6), (CART, 900), (CART, -3), ("till/other.py", 2)])
 def test_a_claim_off_the_changed_lines_is_sent_back_once_and_then_rejected(place):
     found, model = scanned(BUGGY, [report(claim(*place))])

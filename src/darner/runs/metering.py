@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from darner.models.interface import Model
 from darner.models.tokens import most_input_tokens
@@ -15,6 +15,7 @@ from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply, Usage
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
+from darner.runs.quality_limits import has_spent_the_day, is_quality
 from darner.runs.spending import room_today
 from darner.store.columns import new_id
 from darner.store.locks import Lock, take_turn
@@ -75,7 +76,9 @@ class MeteredModel:
             if amount > room.budget:
                 detail = "One call to the model could cost more than a whole day's budget."
                 raise RunFailure(FailureCode.BUDGET_EXHAUSTED, detail, turned_away=True)
-            if amount > room.left:
+            of_quality = connection.scalar(select(is_quality(payer.id)))
+            is_capped = of_quality and has_spent_the_day(connection, payer.project_id, now)
+            if amount > room.left or is_capped:
                 raise Wait(FailureCode.SPEND_LIMIT, MINUTE)
             facts = {"run_id": payer.id, "project_id": payer.project_id, "public": payer.public}
             row = {"id": entry, "time": now, "answered": False, **facts, **_columns(worst)}

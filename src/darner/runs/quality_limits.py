@@ -1,6 +1,6 @@
 """Code Quality's allowances, which hold its scans and its runs alike."""
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from darner.projects.settings import settings_of
 from darner.records.codes import FailureCode
@@ -19,14 +19,19 @@ def quality_limit(connection: Connection, project_id: str, now: float) -> Failur
     return FailureCode.SPEND_LIMIT if has_spent_the_day(connection, project_id, now) else None
 
 
-def has_spent_the_day(connection: Connection, project_id: str, now: float) -> bool:
-    of_scan = select(scans.c.id).where(scans.c.id == spending.c.run_id)
+def is_quality(payer_id: ColumnElement[str] | str) -> ColumnElement[bool]:
+    """Whether calls that are entered under this id are Code Quality's."""
+    of_scan = select(scans.c.id).where(scans.c.id == payer_id)
     of_run = select(runs.c.id).join(issues, issues.c.id == runs.c.issue_id)
-    of_run = of_run.where(runs.c.id == spending.c.run_id, issues.c.channel.in_(CODE_QUALITY))
+    of_run = of_run.where(runs.c.id == payer_id, issues.c.channel.in_(CODE_QUALITY))
+    return of_scan.exists() | of_run.exists()
+
+
+def has_spent_the_day(connection: Connection, project_id: str, now: float) -> bool:
     spent = select(func.coalesce(func.sum(spending.c.cost_usd), 0)).where(
         spending.c.project_id == project_id,
         spending.c.time >= start_of_day(now),
-        of_scan.exists() | of_run.exists(),
+        is_quality(spending.c.run_id),
     )
     limit = settings_of(connection, project_id).code_quality.daily_cost_usd
     return float(connection.execute(spent).scalar_one()) >= limit

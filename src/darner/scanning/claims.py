@@ -36,7 +36,7 @@ class Rule(StrEnum):
 
 
 _IMPROVEMENTS = (Rule.UNBOUNDED_GROWTH, Rule.SLOW_PATH)
-_SECURITY = (Rule.INJECTION, Rule.MISSING_ACCESS_CHECK, Rule.EXPOSED_DATA)
+SECURITY_RULES = (Rule.INJECTION, Rule.MISSING_ACCESS_CHECK, Rule.EXPOSED_DATA)
 
 
 class Claim(msgspec.Struct, frozen=True):
@@ -105,7 +105,7 @@ def finding_of(claim: Claim, verdict: Verdict, head: Shelf, redactor: Redactor) 
         end_line=claim.line + len(lines) - 1,
         severity=min(claim.severity, verdict.severity or claim.severity, key=rank),
         category=Category.IMPROVEMENT if claim.rule in _IMPROVEMENTS else Category.BUG,
-        security_impact=bool(claim.security or verdict.security or claim.rule in _SECURITY),
+        security_impact=bool(claim.security or verdict.security or claim.rule in SECURITY_RULES),
         symbol=redactor.text(".".join(definition.name for definition in around)) or None,
         code="\n".join(map(clip_line, lines)),
     )

@@ -1,7 +1,7 @@
 """Scans a difference: one reading finds problems, and a second one confirms or rejects each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from darner.fixing.conversation import Line, NoAnswer
 from darner.fixing.journal import PlainJournal
@@ -64,12 +64,18 @@ async def scan(difference: Difference, model: Model, budget: Budget, redactor: R
         findings += confirmed
         rejected += claimed - len(confirmed)
     return Scan(
-        tuple(sorted(findings, key=lambda finding: -rank(finding.severity))),
+        tuple(sorted(_sharing_security(findings), key=lambda finding: -rank(finding.severity))),
         rejected,
         files_read=len({passage.change.path for batch in read for passage in batch}),
         truncated=unread or left_out or len(read) < len(batches),
         usage=budget.usage,
     )
+
+
+def _sharing_security(findings: Sequence[Finding]) -> list[Finding]:
+    """Whatever its rule, a finding in the function of a security one, or its fix, can show that."""
+    sensitive = {(one.path, one.symbol) for one in findings if one.security_impact}
+    return [replace(one, security_impact=(one.path, one.symbol) in sensitive) for one in findings]
 
 
 async def _read_twice(

@@ -60,3 +60,10 @@ def test_a_finding_that_once_had_security_impact_keeps_it(quality):
     quality.scanned()
     quality.finds(THE_BUG)
     assert quality.scanned()["findings"][0]["security_impact"]
+
+
+def test_a_security_finding_that_is_filed_again_as_a_plain_bug_still_has_security_impact(quality):
+    quality.finds(THE_BUG | {"rule": "injection"})
+    quality.scanned()
+    quality.finds(THE_BUG)
+    assert quality.scanned()["findings"][0]["security_impact"]

@@ -1,13 +1,17 @@
 import pytest
+from sqlalchemy import insert, select
 
 from darner.records.times import DAY
 from darner.runs.spending import spent_today
 from darner.sources.quality import running
-from darner.sources.quality.claims import HOLD_SECONDS, MAX_TRIES, RECHECK_SECONDS, RETRY_SECONDS
+from darner.sources.quality.claims import HOLD_SECONDS, RECHECK_SECONDS, RETRY_SECONDS
+from darner.store.columns import new_id
+from darner.store.tables.runs import spending
+from darner.store.tables.scans import scans
 from tests.kit.instances import api, make_project, personal_token
 from tests.kit.model_server import HttpError
 from tests.kit.quality import THE_BUG, counts_of, quality_in
-from tests.kit.working import set_controls
+from tests.kit.working import set_controls, work
 
 
 class Killed(BaseException):
@@ -57,12 +61,34 @@ def test_a_scan_spends_from_the_days_budget(quality):
 def test_a_pause_stops_a_scan_before_its_next_call_and_uses_up_no_try(quality):
     quality.deploy()
     before_each_call(quality, lambda: set_controls(quality.instance, paused=True))
-    for tries in range(1, MAX_TRIES + 2):
-        assert quality.tick()["waiting_reason"] == "feature_paused"
-        assert len(quality.model.requests) == tries
-        set_controls(quality.instance, paused=False)
+    assert quality.tick()["waiting_reason"] == "feature_paused"
+    with quality.instance.database.read() as connection:
+        assert (connection.scalar(select(scans.c.attempts)), len(quality.model.requests)) == (0, 1)
+    set_controls(quality.instance, paused=False)
     quality.finds(THE_BUG)
     assert counts_of(quality.tick()) == {"found": 1, "created": 1}
+
+
+def spend_the_day(instance):
+    """In a copy of a call, since the one that is under way is entered afresh."""
+    with instance.database.write() as connection:
+        call = connection.execute(select(spending)).first()._asdict()
+        connection.execute(insert(spending).values(call | {"id": new_id(), "cost_usd": 5}))
+
+
+def test_a_run_stops_at_the_days_cost_before_its_next_call(quality):
+    quality.scanned()
+    before_each_call(quality, lambda: spend_the_day(quality.instance))
+    work(quality.instance)
+    [run] = quality.listed("runs")
+    assert (run["status"], len(quality.model.requests)) == ("queued", 3)
+
+
+def test_a_scan_stops_at_the_days_cost_and_goes_on_tomorrow_without_paying_again(quality):
+    before_each_call(quality, lambda: spend_the_day(quality.instance))
+    assert (quality.scanned()["waiting_reason"], len(quality.model.requests)) == ("spend_limit", 1)
+    quality.finds(THE_BUG)
+    assert (quality.tick(DAY)["counts"]["created"], len(quality.model.requests)) == (1, 2)
 
 
 def test_turning_it_off_midway_records_nothing(quality):
@@ -114,6 +140,7 @@ def test_a_crash_midway_loses_no_deploy_and_makes_no_second_issue(
     later = quality.deploy({"till/tax.py": "RATE = 2\n"})
     assert (quality.tick(1)["status"], quality.listed("issues")) == ("running", [])
     assert counts_of(quality.tick(HOLD_SECONDS)) == {"found": 1, "created": 1}
+    assert len(model.requests) == 2
     assert quality.tick(0)["head_sha"] == later
     assert len(quality.listed("issues")) == len(quality.listed("runs")) == 1
 

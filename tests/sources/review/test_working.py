@@ -92,7 +92,8 @@ def test_a_model_that_refuses_fails_the_review_and_posts_nothing(desk):
 def test_a_security_finding_stays_off_a_public_repository_and_gets_no_fix(new_desk):
     desk = new_desk(private=False)
     desk.sign_off()
-    desk.finds(LEAK, CRASH)
+    desk.scene.push("quantity", {"till/query.py": "QUERY = input()\n"})
+    desk.finds(LEAK | {"path": "till/query.py", "line": 1}, CRASH)
     review = desk.reviewed()
     leak, crash = review["findings"]
     assert (leak["title"], leak["published"], crash["published"]) == (LEAK["title"], False, True)

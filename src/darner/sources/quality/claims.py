@@ -1,4 +1,4 @@
-"""A worker's hold on a scan. It lapses if the worker dies, and another then starts afresh."""
+"""A worker's try at a scan: how it begins, waits, fails and ends."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +8,9 @@ from sqlalchemy import Connection, select, update
 from darner.projects.instance import Instance
 from darner.records.codes import FailureCode
 from darner.records.times import MINUTE
-from darner.runs.claim import Lost
 from darner.runs.quality_limits import quality_limit
 from darner.sources.quality.gathering import IS_WANTED, ScanRow
+from darner.sources.quality.leases import Leases
 from darner.sources.quality.paid_scans import MAX_SECONDS, reason_to_wait
 from darner.sources.quality.recording import findings_left
 from darner.sources.quality.states import ScanStatus, WaitingReason
@@ -20,6 +20,8 @@ RECHECK_SECONDS = MINUTE
 HOLD_SECONDS = MAX_SECONDS + 2 * MINUTE
 RETRY_SECONDS = (MINUTE, 5 * MINUTE, 15 * MINUTE)
 MAX_TRIES = len(RETRY_SECONDS) + 1
+
+_LEASES = Leases(scans, scans.c.due_at, scans.c.claims, HOLD_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,8 @@ class ScanClaim:
 
     def hold(self, connection: Connection, **columns: Any) -> None:
         """Sets these columns and renews the hold. Raises Lost once the scan is off or another's."""
-        held = update(scans).filter_by(
-            id=self.scan.id, claims=self.scan.claims, status=ScanStatus.RUNNING
-        )
-        renewed = {"due_at": self.instance.now() + HOLD_SECONDS} | columns
-        if not connection.execute(held.where(IS_WANTED).values(renewed)).rowcount:
-            raise Lost
+        is_running = scans.c.status == ScanStatus.RUNNING
+        _LEASES.renew(connection, self.scan, self.instance.now(), is_running, IS_WANTED, **columns)
 
     def end(self, connection: Connection, status: ScanStatus, **columns: Any) -> None:
         ended = {"completed_at": self.instance.now(), "due_at": None}
@@ -59,27 +57,21 @@ class ScanClaim:
 
 
 def claim_scan(instance: Instance, scan_id: str) -> ScanClaim | None:
-    """None when it is no longer due, or has to wait. A try is counted before any work."""
+    """None when it is no longer due, or has to wait."""
     now = instance.now()
     with instance.database.write() as connection:
         due = select(scans).filter_by(id=scan_id).where(scans.c.due_at <= now, IS_WANTED)
         if (scan := connection.execute(due.with_for_update(of=scans)).first()) is None:
             return None
-        own = update(scans).filter_by(id=scan_id)
         if reason := waiting_reason(connection, scan.project_id, now):
+            own = update(scans).filter_by(id=scan_id)
             connection.execute(own.values(_waiting(reason, now + RECHECK_SECONDS)))
             return None
-        begun = own.values(
-            status=ScanStatus.RUNNING,
-            started_at=now,
-            due_at=now + HOLD_SECONDS,
-            claims=scan.claims + 1,
-            attempts=scan.attempts + 1,
-            waiting_reason=None,
-            failure_code=None,
-            failure_detail=None,
+        cleared = dict.fromkeys(("waiting_reason", "failure_code", "failure_detail"))
+        begun = _LEASES.take(
+            connection, scan_id, now, status=ScanStatus.RUNNING, started_at=now, **cleared
         )
-        return ScanClaim(instance, connection.execute(begun.returning(scans)).one())
+        return ScanClaim(instance, begun) if begun else None
 
 
 def waiting_reason(connection: Connection, project_id: str, now: float) -> WaitingReason | None:

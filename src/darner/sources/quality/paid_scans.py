@@ -21,6 +21,7 @@ from darner.runs.metering import MeteredModel, Payer
 from darner.runs.spending import model_is_priced, room_today, usage_of
 from darner.runs.working import allowance_left
 from darner.scanning.scanner import Difference, Scan, scan
+from darner.sources.quality.replies import RememberingModel
 
 MAX_SECONDS = 10 * MINUTE
 
@@ -66,7 +67,8 @@ def scan_within_budgets(
             raise Wait(reason, MINUTE)
         controls, spent = controls_of(connection), sum(usage_of(connection, scan_id), Usage())
         choice = model_to_call(instance, connection)
-    model = MeteredModel(open_model(choice), Payer(instance, scan_id, project_id, public, write))
+    payer = Payer(instance, scan_id, project_id, public, write)
+    model = RememberingModel(MeteredModel(open_model(choice), payer))
     priced = model.worst_cost(1, 1) is not None
     budget = Budget(model, allowance_left(controls, spent, Usage(), priced=priced))
     # A copy, since it learns from the code that it reads.

@@ -9,11 +9,13 @@ from sqlalchemy import Connection, func, insert, select
 from darner.issues.told import Novelty, Told, novelty_of, record_told
 from darner.projects.settings import settings_of
 from darner.records.finding import Finding, rank
-from darner.records.statuses import Channel
+from darner.records.statuses import Channel, IssueStatus
 from darner.records.storing import from_document, to_document
 from darner.runs.starting import start_told
+from darner.scanning.claims import SECURITY_RULES
 from darner.sources.quality.gathering import ScanRow
 from darner.sources.quality.states import Fate
+from darner.store.tables.issues import issues
 from darner.store.tables.scans import scan_findings, scans
 
 _KNOWN = {Novelty.DUPLICATE: Fate.DUPLICATE, Novelty.SILENCED: Fate.SUPPRESSED}
@@ -47,7 +49,7 @@ def record_findings(
     project_id = scan.project_id
     least = settings_of(connection, project_id).code_quality.min_severity
     left = findings_left(connection, project_id, now)
-    for position, found in enumerate(_sharing_security(findings)):
+    for position, found in enumerate(findings):
         key, finding = _recognised(connection, project_id, found)
         told = Told(
             channel=Channel.SCAN,
@@ -78,24 +80,27 @@ def is_same_problem(one: Finding, other: Finding) -> bool:
 
     def spot(finding: Finding) -> tuple[object, ...]:
         first_line = "".join(finding.code.partition("\n")[0].split())
-        return finding.path, finding.symbol, first_line, finding.category, finding.security_impact
+        kind = finding.category, finding.rule in SECURITY_RULES
+        return finding.path, finding.symbol, first_line, kind
 
     return one.fingerprint == other.fingerprint or spot(one) == spot(other)
 
 
-def _sharing_security(findings: Sequence[Finding]) -> list[Finding]:
-    """Findings with one fingerprint become one issue, whose fix could show any of them."""
-    sensitive = {finding.fingerprint for finding in findings if finding.security_impact}
-    return [replace(one, security_impact=one.fingerprint in sensitive) for one in findings]
-
-
 def _recognised(connection: Connection, project_id: str, finding: Finding) -> tuple[str, Finding]:
-    """The key that it was first seen under. What once had security impact keeps it."""
-    seen = select(scan_findings.c.key, scan_findings.c.finding).join(scans)
+    """The key that it was first seen under. What once had security impact keeps it.
+
+    So does any finding in a function whose security finding is not resolved.
+    """
+    seen = select(scan_findings.c.key, scan_findings.c.finding, issues.c.status)
+    seen = seen.select_from(scan_findings.join(scans))
+    seen = seen.outerjoin(issues, issues.c.id == scan_findings.c.issue_id)
     seen = seen.where(scans.c.project_id == project_id, scan_findings.c.path == finding.path)
     newest_first = scans.c.requested_at.desc(), scan_findings.c.position
-    for key, document in connection.execute(seen.order_by(*newest_first)).all():
-        if is_same_problem(earlier := from_document(document, Finding), finding):
-            impact = finding.security_impact or earlier.security_impact
-            return key, replace(finding, security_impact=impact)
-    return finding.fingerprint, finding
+    keys, impact = [], finding.security_impact
+    for key, document, status in connection.execute(seen.order_by(*newest_first)).all():
+        earlier = from_document(document, Finding)
+        if is_same := is_same_problem(earlier, finding):
+            keys.append(key)
+        is_beside = earlier.symbol == finding.symbol and status != IssueStatus.RESOLVED
+        impact |= earlier.security_impact and (is_same or is_beside)
+    return keys[0] if keys else finding.fingerprint, replace(finding, security_impact=impact)

@@ -56,7 +56,7 @@ class ReviewCode(Code):
     NO_BUDGET = (
         "no_budget",
         "Today's budget for the model is spent.",
-        "Ask again after midnight UTC, or raise it with `darner controls`.",
+        "Ask again after midnight UTC, or raise it with `darner budget set`.",
     )
     NO_MERGE_BASE = (
         "no_merge_base",
@@ -66,7 +66,7 @@ class ReviewCode(Code):
     OVER_LIMIT = (
         "scan_over_limit",
         "The scan reached a run's limit on cost or tokens, or its own on time.",
-        "Split the pull request, or raise the limit with `darner controls`.",
+        "Split the pull request, or raise the limit with `darner budget set`.",
     )
     NO_ANSWER = (
         "no_answer",

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, case, select, update
+from sqlalchemy import Connection, case, select
 
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
@@ -13,7 +13,8 @@ from darner.projects.settings import settings_of
 from darner.records import refusals
 from darner.records.codes import FailureCode
 from darner.records.times import MINUTE
-from darner.runs.claim import Lost, Wait
+from darner.runs.claim import Wait
+from darner.sources.quality.leases import Leases
 from darner.sources.review.codes import Reason, ReviewCode
 from darner.sources.review.rules import ReviewStatus
 from darner.store.columns import storable
@@ -21,9 +22,10 @@ from darner.store.tables.reviews import reviews
 
 # Each call to the model renews it.
 LEASE_SECONDS = 10 * MINUTE
-# Another scan costs money, and another try at posting does not.
+# Another scan can cost money, and another try at posting does not.
 MAX_ATTEMPTS = {ReviewStatus.SCANNING: 3, ReviewStatus.PUBLISHING: 10}
 
+_LEASES = Leases(reviews, reviews.c.next_at, reviews.c.turns, LEASE_SECONDS)
 _log = logging.getLogger(__name__)
 
 
@@ -34,13 +36,11 @@ class Turn:
     instance: Instance
     review: Any
 
-    def save(self, connection: Connection, **columns: object) -> None:
-        own = update(reviews).filter_by(id=self.review.id, turns=self.review.turns)
-        if not connection.execute(own.values(columns)).rowcount:
-            raise Lost
+    def save(self, connection: Connection, **columns: Any) -> None:
+        _LEASES.renew(connection, self.review, self.instance.now(), **columns)
 
     def go_on(self, connection: Connection) -> None:
-        self.save(connection, next_at=self.instance.now() + LEASE_SECONDS)
+        self.save(connection)
         if not settings_of(connection, self.review.project_id).enabled:
             raise refusals.Conflict.of(ReviewCode.DARNER_DISABLED)
         if controls_of(connection).paused:
@@ -74,17 +74,13 @@ class Turn:
 
 def next_turn(instance: Instance) -> Turn | None:
     now = instance.now()
-    is_due = reviews.c.next_at <= now
     with instance.database.read() as connection:
-        due = select(reviews.c.id).where(is_due).order_by(reviews.c.next_at)
+        due = select(reviews.c.id).where(reviews.c.next_at <= now).order_by(reviews.c.next_at)
         if not (review_id := connection.scalar(due.limit(1))):
             return None
     step = case(
         (reviews.c.files_read.is_(None), ReviewStatus.SCANNING), else_=ReviewStatus.PUBLISHING
     )
-    counts = {name: reviews.c[name] + 1 for name in ("turns", "attempts")}
-    taken = update(reviews).where(is_due, reviews.c.id == review_id)
-    taken = taken.values(status=step, reason=None, next_at=now + LEASE_SECONDS, **counts)
     with instance.database.write() as connection:
-        review = connection.execute(taken.returning(reviews)).first()
+        review = _LEASES.take(connection, review_id, now, status=step, reason=None)
     return Turn(instance, review) if review else None

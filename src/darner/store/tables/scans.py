@@ -64,3 +64,14 @@ scan_findings = Table(
     Column("fate", Text, nullable=False),
     Column("issue_id", Id, ForeignKey("issues.id", ondelete="SET NULL"), index=True),
 )
+
+# The model's answers to recent scans and reviews, by a digest of the prompt.
+scan_replies = Table(
+    "scan_replies",
+    metadata,
+    Column("scan_id", Id, primary_key=True),
+    Column("prompt", Text, primary_key=True),
+    project_column(),
+    Column("reply", Document, nullable=False),
+    Column("time", Time, nullable=False),
+)
