@@ -1,6 +1,6 @@
 """Takes the README's screenshots, of the demo's run.
 
-.venv/bin/python scripts/screenshots.py
+.venv/bin/python -m scripts.screenshots
 """
 
 import json

@@ -1,14 +1,18 @@
+from dataclasses import replace
+
 from sqlalchemy import insert
 
 from darner.cli.service.stats_lines import print_stats
 from darner.issues.state import set_status
-from darner.records.statuses import IssueStatus
+from darner.records.review import Severity
+from darner.records.statuses import Channel, IssueStatus
 from darner.records.times import DAY, start_of_day
 from darner.runs.outcomes import Reason, resolve_as_of
 from darner.runs.outcomes_costs import add_up_days, spent_since
 from darner.store.columns import new_id
 from darner.store.tables.lineage import outcomes
 from darner.store.tables.runs import spending
+from tests.kit import telling
 from tests.kit.instances import api, make_issue, make_project, make_run
 
 
@@ -43,6 +47,8 @@ def test_outcomes_are_counted_by_day_and_category(any_instance, capsys):
     found = stats(any_instance, project, days=2)
     counts = [list(day["counts"].values()) for day in found["outcomes"]["days"]]
     assert counts == [[1, 0, 0], [1, 1, 1]]
+    assert [list(day["confirmed_counts"].values()) for day in found["outcomes"]["days"]] == counts
+    assert list(found["outcomes"]["confirmed_totals"].values()) == [2, 1, 1]
     print_stats(found)
     shown = " ".join(capsys.readouterr().out.split())
     for words in ("Total 0 0 2 1 1", "25% of those", "10 minutes (median)", "$1.50"):
@@ -78,3 +84,24 @@ def test_a_resolution_counts_once_until_the_issue_reopens(instance):
             resolve_as_of(connection, run_id, instance.now(), Reason.FIX_LIVE, instance.now())
         counted.append(stats(instance, project)["outcomes"]["totals"]["issue_resolutions"])
     assert counted == [1, 1, 1, 2]
+
+
+def test_open_critical_findings_are_counted_whatever_the_window(any_instance, capsys):
+    project, critical = (
+        make_project(any_instance),
+        replace(telling.FINDING, severity=Severity.CRITICAL),
+    )
+    told = [
+        telling.found(key="ignored", finding=critical),
+        telling.found(key="open", finding=critical),
+        telling.found(key="major"),
+        telling.found(Channel.SARIF, finding=critical),
+    ]
+    ignored, *_ = [telling.tell(any_instance, project, one)[0].issue_id for one in told]
+    with any_instance.database.write() as connection:
+        set_status(connection, ignored, IssueStatus.IGNORED, any_instance.now())
+    any_instance.now.advance(2 * DAY)
+    found = stats(any_instance, project, days=1, category="external")
+    assert found["outcomes"]["current"] == {"known_open_critical_count": 1}
+    print_stats(found)
+    assert "Open critical findings: 1" in " ".join(capsys.readouterr().out.split())

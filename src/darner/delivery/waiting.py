@@ -28,6 +28,7 @@ _OLDEST_FIRST = Order((runs.c.created_at, runs.c.id), descending=False)
 class WaitingFix(BaseModel):
     kind: Literal["draft", "revision", "held_fix"]
     run_id: Uuid
+    project_id: Uuid
     issue_id: Uuid
     title: str | None
     branch: str | None = Field(description="Null for a held fix.")
@@ -62,6 +63,7 @@ def waiting_fixes(instance: Instance, caller: Caller, query: ListQuery) -> Liste
             WaitingFix(
                 kind="held_fix" if is_held else "revision" if served["revises"] else "draft",
                 run_id=row.id,
+                project_id=served["project_id"],
                 issue_id=served["issue_id"],
                 title=served["title"],
                 branch=None if is_held else hide_fields(row.branch, redactor),

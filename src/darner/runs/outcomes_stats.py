@@ -9,11 +9,16 @@ from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, Integer, cast, func, or_, select
 
 from darner.projects.fields import Moment
+from darner.records.review import Severity
+from darner.records.statuses import IssueStatus
 from darner.records.times import DAY
+from darner.records.ways import CODE_QUALITY
 from darner.runs.filters import CategoryChoice, stored_category, window_start
 from darner.runs.outcomes import Kind
 from darner.runs.outcomes_costs import spent_since
+from darner.store.tables.issues import issues
 from darner.store.tables.lineage import outcomes
+from darner.store.tables.told import told_issues
 
 _COUNTED = {
     "pull_requests_merged": Kind.MERGED,
@@ -31,12 +36,21 @@ class OutcomeCounts(BaseModel):
 class DayOutcomes(BaseModel):
     date: date
     counts: OutcomeCounts
+    confirmed_counts: OutcomeCounts = Field(description="The same as `counts`.")
+
+
+class Current(BaseModel):
+    known_open_critical_count: int = Field(
+        description="Code Quality's open critical findings, whatever the window and category."
+    )
 
 
 class Outcomes(BaseModel):
     as_of: Moment
     days: list[DayOutcomes]
     totals: OutcomeCounts
+    confirmed_totals: OutcomeCounts = Field(description="The same as `totals`.")
+    current: Current
     share_merged_by_people: float | None = Field(
         description="Of the pull requests that a person merged or closed, from 0 to 1."
     )
@@ -77,14 +91,26 @@ def outcomes_of(
     seconds = connection.scalars(timed).all()
     merged = totals.pull_requests_merged
     spent = spent_since(connection, project_id, start) if merged and not category else None
+    daily = [OutcomeCounts(**{k: v[n] for k, v in found.items()}) for n in range(len(dates))]
     return Outcomes(
         as_of=now,
         days=[
-            DayOutcomes(date=one, counts=OutcomeCounts(**{k: v[n] for k, v in found.items()}))
-            for n, one in enumerate(dates)
+            DayOutcomes(date=one, counts=counts, confirmed_counts=counts)
+            for one, counts in zip(dates, daily, strict=True)
         ],
         totals=totals,
+        confirmed_totals=totals,
+        current=Current(known_open_critical_count=_open_critical(connection, project_id)),
         share_merged_by_people=by_people / decided if decided else None,
         median_seconds_to_pull_request=median(seconds) if seconds else None,
         cost_per_merged_fix_usd=None if spent is None else spent / merged,
     )
+
+
+def _open_critical(connection: Connection, project_id: str) -> int:
+    """It starts from the told issues, which are few beside the errors."""
+    told = told_issues.c
+    status = select(issues.c.status).where(issues.c.id == told.issue_id).scalar_subquery()
+    own = select(func.count()).where(told.project_id == project_id, told.channel.in_(CODE_QUALITY))
+    critical = own.where(told.severity == Severity.CRITICAL, status == IssueStatus.OPEN)
+    return connection.execute(critical).scalar_one()

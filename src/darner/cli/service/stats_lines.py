@@ -31,6 +31,8 @@ def print_stats(stats: Json) -> None:
         for label, (name, words) in figures.items()
         if outcomes[name] is not None
     }
+    if critical := outcomes["current"]["known_open_critical_count"]:
+        known["Open critical findings"] = f"{critical:,}"
     if known:
         print()
         print_fields(known)

@@ -10,7 +10,7 @@ from typing import Literal
 from markupsafe import Markup, escape
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_for_filename
-from pygments.token import Comment, Keyword, Name, Number, String
+from pygments.token import Comment, Keyword, Name, Number, String, is_token_subtype
 from pygments.util import ClassNotFound
 
 # Some lexers take far more than linear time, and none is needed to read a page.
@@ -100,7 +100,7 @@ def _coloured(lines: Sequence[str], path: str) -> list[Markup]:
         return [escape(line) for line in lines]
     html = []
     for _, kind, value in tokens:
-        style = next((style for family, style in _CLASSES if kind in family), None)
+        style = next((style for family, style in _CLASSES if is_token_subtype(kind, family)), None)
         parts = (f'<span class="{style}">{part}</span>' for part in str(escape(value)).split("\n"))
         html.append("\n".join(parts) if style else str(escape(value)))
     return [Markup(line) for line in "".join(html).split("\n")[: len(lines)]]

@@ -1,5 +1,7 @@
 """A project at a glance."""
 
+from typing import Any
+
 from fastapi import APIRouter
 from starlette.responses import Response
 
@@ -30,7 +32,7 @@ def show_overview(visit: SignedIn) -> Response:
     parts = {one.name: one for one in capabilities_of(instance, project_id)}
     with instance.database.read() as connection:
         controls, priced = controls_of(connection), model_is_priced(connection) is not False
-        facts = {
+        facts: dict[str, Any] = {
             "stats": stats_of(connection, query, now),
             "seen": issues_seen(connection, project_id, start),
             "resources": resource_activity(connection, query, now),
