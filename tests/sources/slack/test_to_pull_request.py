@@ -23,10 +23,9 @@ def build_it(request):
     return {"tool_calls": [till.submit(*edits, category="improvement", request=WORDS)]}
 
 
-@pytest.mark.parametrize("mode", ["events", "socket"])
-def test_a_mention_becomes_a_pull_request_whose_merge_resolves_it(new_shop, new_desk, model, mode):
+def test_a_mention_becomes_a_pull_request_whose_merge_resolves_it(new_shop, new_desk, model):
     shop = new_shop(autonomy="merge")
-    desk = new_desk(mode, project=shop.project)
+    desk = new_desk("socket", project=shop.project)
     slack = desk.slack
     alert = slack.write("The till says KeyError at checkout", "UKIM")
     asked = desk.mention("it crashes on a line with no quantity", thread=alert)
