@@ -14,6 +14,8 @@ router = APIRouter(tags=["repository"])
 
 
 class LinkedRepository(Answer):
+    repo_id: int | None = Field(description="The forge's. Null where no forge is linked.")
+    repo_installation_id: int | None = Field(description="Of the GitHub App.")
     repo_full_name: str
     url: str
     root_directory: str
@@ -39,7 +41,10 @@ class NewGitConnection(ProjectBody):
 def linked_repository(link: repositories.Link | None) -> LinkedRepository | None:
     if link is None:
         return None
+    installation = link.identity.removeprefix(link.repository_key).rpartition(" ")[2]
     return LinkedRepository(
+        repo_id=int(link.repository_id) if link.repository_id else None,
+        repo_installation_id=int(installation) if installation else None,
         repo_full_name=link.full_name,
         url=link.url,
         root_directory=link.root_directory,
