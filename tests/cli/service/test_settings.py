@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 
 from darner.projects.forge_accounts import add_account
@@ -37,7 +39,8 @@ def test_a_token_that_never_expires_turns_darner_on_and_starts_nothing(terminal)
 def test_a_projects_token_reads_and_is_refused_before_any_question(terminal):
     ci = {"DARNER_TOKEN": project_token(terminal.instance, make_project(terminal.instance))}
     assert "Your credential reads the settings" in terminal("status", env=ci).out
-    for command in ("enable", "disable", "settings set --allow-ungated-workflows true"):
+    start = f"runs start {uuid4()}"
+    for command in ("enable", "disable", "settings set --allow-ungated-workflows true", start):
         done = terminal(*command.split(), typed="y\n", env=ci)
         assert done.code == 5 and done.err.count("\n") == 1 and "DARNER_TOKEN" in done.err
 
@@ -76,7 +79,9 @@ def test_what_is_risky_is_warned_of_and_asked_about(terminal, scene):  # noqa: F
     terminal("git", "connect", url_of(scene))
     terminal("forge", "login", "owner", "owner")
     assert terminal(*ungated, "true").code == terminal(*merge).code == 1
-    assert terminal("settings", "--json").json["updated_at"] is None
+    unchanged = terminal("settings", "--json").json
+    assert unchanged["updated_at"] is None and isinstance(unchanged["repository"]["repo_id"], int)
+    assert unchanged["repository"]["repo_installation_id"] == scene.installation.id
     allowed, merging = terminal(*ungated, "true", "--yes"), terminal(*merge, typed="y\n")
     assert allowed.json["allow_ungated_workflows"] and "secrets" in allowed.err
     assert merging.json["autonomy"] == "merge" and "secrets" in merging.err

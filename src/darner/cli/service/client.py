@@ -1,6 +1,7 @@
 """Calls the server's API."""
 
 import json
+import os
 from functools import cached_property
 from typing import Any
 
@@ -91,7 +92,10 @@ class Client:
             if answer.is_success:
                 return body
             wait = int(answer.headers.get("Retry-After", 0)) or None
-            raise Refused(body["message"], body["remedy"], answer.status_code, body["code"], wait)
+            remedy = body["remedy"]
+            if body["code"] == "person_required" and os.environ.get("DARNER_TOKEN"):
+                remedy += " DARNER_TOKEN is set, and is used in place of any sign-in."
+            raise Refused(body["message"], remedy, answer.status_code, body["code"], wait)
         except (ValueError, KeyError, TypeError):
             raise Refused(
                 f"{url} answered {answer.status_code}, and not as darner does.",
