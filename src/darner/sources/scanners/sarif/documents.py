@@ -17,7 +17,7 @@ MAX_RUNS = 20
 MAX_RESULTS = 25_000
 MAX_RULES = 25_000
 
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_STRING = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?', re.DOTALL)
 _STEPS = {"{": 1, "[": 1, "}": -1, "]": -1}
 _NO_BRACKET = re.compile(r"[^\[\]{}]+")
 _LESS = "Scan fewer files or rules at once."
