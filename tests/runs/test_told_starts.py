@@ -167,3 +167,19 @@ def test_code_quality_waits_at_its_own_spend_limit(any_instance, tmp_path, model
     instance.now.advance(DAY)
     claim_runs(instance)
     assert row_of(instance, waiting).failure_code is None
+
+
+def test_findings_leave_half_of_the_days_budget_to_errors(instance, project, model):
+    _, finding = tell(instance, project, found(Channel.AIKIDO))
+    call = {"id": new_id(), "run_id": new_id(), "project_id": project.id, "time": instance.now()}
+    tokens = {"input_tokens": 1_250_000, "cached_input_tokens": 0, "output_tokens": 0}
+    with instance.database.write() as connection:
+        connection.execute(insert(spending).values(public=False, answered=True, **call, **tokens))
+    claim_runs(instance)
+    assert row_of(instance, finding).failure_code == "spend_limit"
+    error = make_run(instance, project)
+    claim_runs(instance)
+    assert row_of(instance, error).status == "diagnosing"
+    instance.now.advance(DAY)
+    claim_runs(instance)
+    assert row_of(instance, finding).failure_code is None
