@@ -39,7 +39,8 @@ def json_fault(error: ValueError | RecursionError) -> str:
         return "the JSON is nested too deeply, or holds an endless number"
     if error.msg.startswith("Unterminated") or not error.doc[error.pos : error.pos + 80].strip():
         return "the JSON is cut short"
-    return f"the JSON is broken at column {error.colno} ({error.msg.removesuffix(' at')})"
+    line = f"line {error.lineno}, " if error.lineno > 1 else ""
+    return f"the JSON is broken at {line}column {error.colno} ({error.msg.removesuffix(' at')})"
 
 
 def as_text(value: Any) -> str | None:
