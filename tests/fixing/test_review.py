@@ -35,6 +35,7 @@ def test_a_finding_sends_the_fix_back_and_the_next_round_reads_the_answer(tmp_pa
     model = ScriptedModel(GOOD, revision, reviewer_cause_1=[report(finding("minor"))])
     result = run_with(model, tmp_path)
     assert standing(result.review) == ("passed", 2, None, 0)
+    assert [one.explanation for one in result.review.settled_findings] == ["Why one?"]
     assert "Why one?" in model.heard()[-1]
     second_round = model.heard("reviewer-callers-2")[0]
     assert "Said why in a comment." in second_round
@@ -53,7 +54,8 @@ def test_a_finding_sends_the_fix_back_and_the_next_round_reads_the_answer(tmp_pa
 )
 def test_a_finding_that_stays_counts_by_its_severity(tmp_path, severity, expected):
     model = ScriptedModel(GOOD, ANSWER, reviewer=[report(finding(severity))])
-    assert standing(run_with(model, tmp_path).review) == expected
+    review = run_with(model, tmp_path).review
+    assert (standing(review), review.settled_findings) == (expected, ())
 
 
 def test_unanswered_findings_are_asked_for_once(tmp_path):

@@ -45,6 +45,7 @@ def saying(text, times=1, **changes):
             open_findings=(Finding(Severity.MAJOR, text, "till/cart.py", 2),) * times,
             person_reasons=(Question(QuestionKind.BILLING, text, text, 1),) * times,
             observations=(text,) * times,
+            settled_findings=(Finding(Severity.MINOR, text, text, 1),) * times,
         ),
     )
 
@@ -88,6 +89,13 @@ def test_a_description_leads_with_cause_impact_and_proof():
 def test_an_unproven_or_unreviewed_fix_says_so_first(private, flaw, warning):
     _marker, alert, first, *_ = texts(handover(**flaw), private).description("b").split("\n")
     assert alert == "> [!WARNING]" and warning in first
+
+
+def test_a_review_that_passed_lists_what_its_earlier_rounds_settled():
+    settled = (Finding(Severity.MAJOR, "Zero is lost.", "till/cart.py", 2),)
+    written = texts(handover(review=replace(handover().review, settled_findings=settled)))
+    assert "answered:\n\n- **Major.** `till/cart.py:2`: Zero is lost." in written.review
+    assert written.line_comments == [] and "earlier rounds" not in texts().review
 
 
 def test_a_public_text_holds_nothing_that_a_model_wrote():

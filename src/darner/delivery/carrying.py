@@ -6,6 +6,7 @@ from darner.delivery.clearance import is_same_change
 from darner.delivery.handovers import Progress
 from darner.delivery.lineage.reverting import as_unproven, revert_on_tip
 from darner.delivery.terms import subject_of
+from darner.delivery.watching.reverts import held_after_revert
 from darner.git.repository import Repository
 from darner.proof.bisect import find_first_bad_commit
 from darner.publishing.handover import Handover, Subject
@@ -73,4 +74,4 @@ async def carried_handover(
         return Skipped.of(SkipCode.BASE_MOVED, f"The error does not reproduce on {where}.")
     if site.brief.revises and given.verdict.proof.proven > moved.verdict.proof.proven:
         return Skipped.of(SkipCode.REVISION_UNPROVEN, f"It could not be proved on {where}.")
-    return moved
+    return held_after_revert(site, moved, repository)

@@ -7,7 +7,7 @@ from darner.fixing.conversation import Line
 from darner.fixing.fixer import Candidate, Fixer, Skipped
 from darner.fixing.pushback import lacks_test
 from darner.fixing.reviewers import Reviewers
-from darner.fixing.rounds import MAX_ROUNDS, decide_round
+from darner.fixing.rounds import MAX_ROUNDS, decide_round, with_settled
 from darner.fixing.shelf import Shelf
 from darner.fixing.workplace import Workplace
 from darner.policy.committed_secrets import learn_committed_secrets
@@ -77,6 +77,7 @@ class _Run:
     async def _reviewed(self, candidate: Candidate) -> tuple[Candidate, Review]:
         """The last version that a round read, with that round's review."""
         review = Review(ReviewVerdict.ERROR, 0, choices_to_confirm=candidate.draft.stated.choices)
+        earlier: list[Finding] = []
         try:
             async with asyncio.timeout_at(self._deadline):
                 review = await self._round(1, candidate, None, Patch())
@@ -84,6 +85,7 @@ class _Run:
                     if review.verdict is ReviewVerdict.PASSED or review.stopped:
                         break
                     patch = candidate.draft.patch
+                    earlier += review.open_findings
                     revised = await self._fixer.revise(review.open_findings)
                     if candidate.verdict.proof.proven and not revised.verdict.proof.proven:
                         return candidate, replace(review, stopped=StopCode.NO_REVISION)
@@ -94,7 +96,7 @@ class _Run:
             if skipped.code is SkipCode.NO_PATCH:
                 raise
             review = replace(review, stopped=StopCode.NO_REVISION)
-        return candidate, review
+        return candidate, with_settled(review, earlier)
 
     async def _round(
         self, number: int, candidate: Candidate, earlier: Review | None, earlier_patch: Patch

@@ -75,6 +75,15 @@ def decide_round(
     return review
 
 
+def with_settled(review: Review, earlier: Sequence[Finding]) -> Review:
+    """`earlier` sent the fix back. A note at the same place may be one of them, in other words."""
+    if review.verdict is not ReviewVerdict.PASSED:
+        return review
+    noted = {(note.file, note.line) for note in review.open_findings}
+    settled = (one for one in earlier if (one.file, one.line) not in noted)
+    return replace(review, settled_findings=tuple(dict.fromkeys(settled)))
+
+
 def _sends_back(finding: Finding, number: int) -> bool:
     """Once the fix has been revised, a minor finding is only a note."""
     return finding.severity in _SERIOUS or (finding.severity is Severity.MINOR and number == 1)

@@ -27,9 +27,10 @@ def deployed_to(resource_id: str, *environments: str) -> ColumnElement[bool]:
 
 
 def wake_watches(connection: Connection, resource_id: str, now: float) -> None:
-    """Has the resource's merged fixes that are not live and settled looked for again."""
-    waiting = update(watches).filter_by(resource_id=resource_id).where(watches.c.waiting > "")
-    connection.execute(waiting.values(next_check_at=now))
+    """Has the resource's merged fixes looked for again: those that wait, or caused an error."""
+    is_open = (watches.c.waiting > "") | watches.c.regressed_at.is_not(None)
+    own = update(watches).filter_by(resource_id=resource_id)
+    connection.execute(own.where(is_open).values(next_check_at=now))
 
 
 def _deployment(row: Row[Any]) -> Deployment:

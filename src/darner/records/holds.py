@@ -135,6 +135,11 @@ class HoldCode(Code):
         "An earlier fix that this one follows was held, stopped or closed.",
         "See whether that reason still applies, then merge it yourself.",
     )
+    EARLIER_FIX_REVERTED = (
+        "earlier_fix_reverted",
+        "An earlier fix of this issue was merged, and then taken out again.",
+        "An earlier fix of this issue was reverted. Find out why before you merge this one.",
+    )
     RECENT_REGRESSIONS = (
         "recent_regressions",
         "Fixes that darner merged lately caused new errors.",
@@ -157,6 +162,7 @@ ABOUT_MERGING = (
     HoldCode.BREAKS_CONTRACT,
     HoldCode.CHOICES_TO_CONFIRM,
     HoldCode.COMMIT_CONVENTION,
+    HoldCode.EARLIER_FIX_REVERTED,
     HoldCode.NO_TEST,
     HoldCode.PERSON_MERGES,
     HoldCode.REPOSITORY_REQUIRES_APPROVAL,

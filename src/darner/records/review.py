@@ -61,7 +61,10 @@ class Question:
 
 @dataclass(frozen=True)
 class Review:
-    """After a pass, `open_findings` are notes. `choices_to_confirm` need a person."""
+    """After a pass, `open_findings` are notes. `choices_to_confirm` need a person.
+
+    A pass also has `settled_findings`: those of earlier rounds, since mended or answered.
+    """
 
     verdict: ReviewVerdict
     rounds: int
@@ -70,3 +73,4 @@ class Review:
     person_reasons: tuple[Question, ...] = ()
     observations: tuple[str, ...] = ()
     choices_to_confirm: tuple[str, ...] = ()
+    settled_findings: tuple[Finding, ...] = ()

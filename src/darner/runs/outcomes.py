@@ -29,6 +29,7 @@ class Reason(StrEnum):
     FIX_LIVE = "fix_live"
     FIX_MERGED = "fix_merged"
     COVERED = "covered"
+    CAUSE_REVERTED = "cause_reverted"
 
 
 def opened_since(issue: IssueRow) -> float | None:

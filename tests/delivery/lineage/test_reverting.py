@@ -1,10 +1,16 @@
+import pytest
+
 from darner.cli.service.run_page import print_run_page
-from darner.records.times import MINUTE
+from darner.issues.state import set_status
+from darner.records.lineage import SETTLING
+from darner.records.statuses import IssueStatus
+from darner.records.times import DAY, HOUR, MINUTE, iso
 from tests.kit import till
 from tests.kit.delivering import on_github
 from tests.kit.deploys import runs_of
 from tests.kit.forges import Fault
 from tests.kit.handovers import privileged_on
+from tests.kit.merging import ending
 from tests.kit.working import FILES, model, work  # noqa: F401
 
 pytestmark = on_github
@@ -90,3 +96,49 @@ def test_the_workflow_gate_holds_a_revert_too(shipper):
     shipper.scene.push("main", privileged_on("pull_request_target"))
     assert shipper.new_error()["revert"]["pull_request_skipped"] == "ungated_workflows"
     assert len(shipper.scene.pulls()) == 1
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_darner_does_not_merge_again_what_a_person_reverted(merger, by_hand):
+    fix = merger.landed(merger.new_error("KeyError", till.GOOD_PATCH))
+    merger.go_live()
+    if by_hand:
+        merger.wait(20 * DAY)
+        merger.scene.push("main", {"till/cart.py": till.CART})
+    else:
+        merger.merge(revert_of(merger, merger.new_error()))
+    merger.go_live()
+    merger.wait(HOUR)
+    merger.crash()
+    merger.wait()
+    again = merger.landed(merger.answer(fix["issue_id"], {"till/cart.py": till.FIXED_CART}))
+    status, holds = ending(again)
+    assert (status, holds[0]) == ("held", "earlier_fix_reverted")
+    assert merger.scene.files("main")["till/cart.py"] == till.CART
+
+
+def test_a_live_revert_resolves_the_errors_that_stopped_with_it(shipper):
+    old = shipper.scene.branches()["main"]
+    shipper.live()
+    traced = [shipper.new_error(kind) for kind in ("TypeError", "ValueError", "OSError")]
+
+    def resolved_at():
+        return [shipper.issue(run["issue_id"])["resolved_at"] for run in traced]
+
+    shipper.merge(revert_of(shipper, traced[0]))
+    shipper.deploy(old)
+    shipper.wait(HOUR)
+    shipper.deploy()
+    settled_at = iso(shipper.instance.now() + SETTLING)
+    shipper.wait()
+    assert resolved_at() == [None] * 3
+    shipper.instance.now.advance(SETTLING)
+    shipper.crash("OSError")
+    shipper.wait()
+    assert resolved_at() == [settled_at, settled_at, None]
+
+    with shipper.instance.database.write() as connection:
+        set_status(connection, traced[1]["issue_id"], IssueStatus.OPEN, shipper.instance.now())
+    shipper.deploy(shipper.scene.push("main", {"README.md": "Later.\n"}))
+    shipper.wait(HOUR)
+    assert resolved_at() == [settled_at, None, None]

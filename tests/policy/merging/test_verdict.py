@@ -56,6 +56,7 @@ STANDING = [
     *("sensitive_path", "risky_change", "commit_convention", "no_test", "review_unresolved"),
     *("review_notes", "choices_to_confirm", "interrupted", "draft", "ungated_workflows"),
     *("lineage_undoes_parent", "lineage_cap", "lineage_held", "recent_regressions"),
+    "earlier_fix_reverted",
     *map(str, QuestionKind),
 ]
 HOLDS = [

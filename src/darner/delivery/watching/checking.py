@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, select, update
 
 from darner.delivery.watching.finding import look_for
 from darner.delivery.watching.judging import judge, was_serving
+from darner.delivery.watching.reverts import resolve_traced
 from darner.delivery.watching.watches import fix_of
 from darner.projects.instance import Instance
 from darner.records.lineage import SETTLING
@@ -65,7 +66,8 @@ def _check(instance: Instance, run_id: str, next_at: float) -> None:
     if fix is None:
         return
     if fix.deployed_at is not None:
-        again = min(filter(None, (again, judge(instance, fix))), default=None)
+        times = again, judge(instance, fix), fix.regressed_at and resolve_traced(instance, fix)
+        again = min(filter(None, times), default=None)
     with instance.database.write() as connection:
         # A deployment during the check has set an earlier time, which stands.
         connection.execute(own.filter_by(next_check_at=until).values(next_check_at=again))
