@@ -31,7 +31,8 @@ def decode_json(content: str | bytes) -> Any:
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
-        raise Unreadable(json_fault(error)) from None
+        line = getattr(error, "lineno", 1)
+        raise Unreadable(json_fault(error) + (f" on line {line}" if line > 1 else "")) from None
 
 
 def json_fault(error: ValueError | RecursionError) -> str:
@@ -39,8 +40,7 @@ def json_fault(error: ValueError | RecursionError) -> str:
         return "the JSON is nested too deeply, or holds an endless number"
     if error.msg.startswith("Unterminated") or not error.doc[error.pos : error.pos + 80].strip():
         return "the JSON is cut short"
-    line = f"line {error.lineno}, " if error.lineno > 1 else ""
-    return f"the JSON is broken at {line}column {error.colno} ({error.msg.removesuffix(' at')})"
+    return f"the JSON is broken at column {error.colno} ({error.msg.removesuffix(' at')})"
 
 
 def as_text(value: Any) -> str | None:

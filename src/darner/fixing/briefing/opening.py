@@ -100,7 +100,7 @@ def describe_task(task: Task, limit: int = 200_000) -> str:
     text = excerpt(task.text, limit)
     if task.kind == "report":
         # Others in the thread must not be able to pass for the reporter.
-        text = re.sub(r"(?i)<(?=/?\s?(?:reporter_wrote|rest_of_thread))", "&lt;", text)
+        text = re.sub(r"(?i)<(?=/?\s?(?:reporter_wrote|rest_of_thread|problem))", "&lt;", text)
     return prompt("problem", task=task, text=text)
 
 
