@@ -11,6 +11,7 @@ counted once, and every bug gets one run and one pull request.
 
 import argparse
 import random
+import re
 import socket
 import sys
 import tempfile
@@ -181,13 +182,16 @@ def chaos(asked):
 
 def judge(fleet, bugs):
     wanted, sent = len(fleet.projects) * bugs, fleet.acknowledged
-    titles = [sorted(pull.title.split()[-1] for pull in scene.pulls()) for scene in fleet.scenes]
+    mended = [
+        sorted(re.search(r"cart\d+", pull.body)[0] for pull in scene.pulls())
+        for scene in fleet.scenes
+    ]
     counted = fleet.read(select(func.sum(issues.c.event_count)))[0][0]
     logs = [one.log for one in (*fleet.servers, *fleet.workers, *fleet.runners)]
     verdicts = {
         f"{wanted} runs, each with its pull request": fleet.statuses() == {"pr_open": wanted},
-        "one pull request for each bug": titles
-        == [sorted(f"cart{n}" for n in range(bugs))] * len(titles),
+        "one pull request for each bug": mended
+        == [sorted(f"cart{n}" for n in range(bugs))] * len(mended),
         f"{len(sent)} events kept": {row.id for row in fleet.read(select(events.c.id))} == sent,
         "each event counted once": counted == len(sent),
         "no run hit a fault": not any("hit a fault" in log for log in logs),
@@ -201,7 +205,7 @@ def judge(fleet, bugs):
         "attempts:", sorted(Counter(row[0] for row in fleet.read(select(runs.c.attempts))).items())
     )
     if not all(verdicts.values()):
-        print(*(log[-3000:] for log in logs), sep="\n---\n")
+        print(*mended, *(log[-3000:] for log in logs), sep="\n---\n")
     return all(verdicts.values())
 
 
