@@ -209,6 +209,9 @@ def test_a_sentry_is_tried_before_it_is_connected(instance):
         assert "not-the-token" not in refused
         assert owner.submit(step, wrong | {"token": sentry.token}).url.path == "/setup/enable"
     assert f"at {sentry.url}" in owner.get(step).text
+    page = f"/projects/{step.partition('=')[2]}/settings/sentry"
+    [remove] = re.findall(r'action="([^"]+/disconnect)"', owner.get(page).text)
+    assert "No Sentry is connected" in owner.submit(remove, page=page).text
 
 
 @pytest.mark.parametrize(("role", "own"), [("owner", 200), ("maintainer", 403), ("viewer", 403)])
