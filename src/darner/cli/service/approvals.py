@@ -34,13 +34,7 @@ def approvals(
 
     client = Client(project)
     page = client.get("/approvals", project_id=client.project_id, limit=limit, cursor=cursor)
-    if json:
-        print_json(page)
-    elif page["data"]:
-        print_waiting(page["data"])
-        lists.hint_next_page(context, page)
-    else:
-        print("No fix is waiting.")
+    lists.print_page(context, page, print_waiting, "No fix is waiting.", json=json)
 
 
 def approve(

@@ -97,13 +97,7 @@ def list_deployments(
         limit=limit,
         cursor=cursor,
     )
-    if json:
-        print_json(page)
-    elif page["data"]:
-        print_deployments(page["data"])
-        lists.hint_next_page(context, page)
-    else:
-        print("No deployments found.")
+    lists.print_page(context, page, print_deployments, "No deployments found.", json=json)
 
 
 @deploy.command()
@@ -120,10 +114,4 @@ def failures(
 
     client = Client(project)
     page = client.get("/builds", project_id=client.project_id, limit=limit, cursor=cursor)
-    if json:
-        print_json(page)
-    elif page["data"]:
-        print_failures(page["data"])
-        lists.hint_next_page(context, page)
-    else:
-        print("No failed builds found.")
+    lists.print_page(context, page, print_failures, "No failed builds found.", json=json)

@@ -42,13 +42,13 @@ def list_findings(
         (print_json if json else print_review)(_latest_review(client, wanted))
         return
     page = client.get("/reviews", project_id=client.project_id, limit=limit, cursor=cursor)
-    if json:
-        print_json(page)
-    elif page["data"]:
-        print_reviews(page["data"])
-        lists.hint_next_page(context, page)
-    else:
-        print("No reviews yet. Ask for one with `darner review NUMBER`.")
+    lists.print_page(
+        context,
+        page,
+        print_reviews,
+        "No reviews yet. Ask for one with `darner review NUMBER`.",
+        json=json,
+    )
 
 
 @findings.command()

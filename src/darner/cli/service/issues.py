@@ -61,13 +61,7 @@ def list_issues(
         limit=limit,
         cursor=cursor,
     )
-    if json:
-        print_json(page)
-    elif page["data"]:
-        print_issues(page["data"])
-        lists.hint_next_page(context, page)
-    else:
-        print("No issues found.")
+    lists.print_page(context, page, print_issues, "No issues found.", json=json)
 
 
 @issues.command()

@@ -3,11 +3,12 @@
 import re
 import shlex
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from darner.cli.output import printable
+from darner.cli.output import print_json, printable
 from darner.records.problem import Problem
 
 if TYPE_CHECKING:
@@ -48,6 +49,23 @@ def resource_id(client: "Client", given: str | None) -> str | None:
         if one["resource"]["name"] == given:
             return str(one["resource"]["id"])
     raise Refused(f"The project has no resource named {given}.", "See `darner resources`.", 404)
+
+
+def print_page(
+    context: typer.Context,
+    page: dict[str, Any],
+    print_rows: Callable[[Any], None],
+    when_empty: str,
+    *,
+    json: bool,
+) -> None:
+    if json:
+        print_json(page)
+    elif page["data"]:
+        print_rows(page["data"])
+        hint_next_page(context, page)
+    else:
+        print(when_empty)
 
 
 def hint_next_page(context: typer.Context, page: dict[str, Any]) -> None:

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
-from darner.cli.output import print_json
 from darner.cli.service import lists
 from darner.records.statuses import RunStatus
 
@@ -44,10 +43,4 @@ def list_runs(
         limit=limit,
         cursor=cursor,
     )
-    if json:
-        print_json(page)
-    elif page["data"]:
-        print_runs(page["data"])
-        lists.hint_next_page(context, page)
-    else:
-        print("No runs found.")
+    lists.print_page(context, page, print_runs, "No runs found.", json=json)

@@ -25,13 +25,13 @@ def list_scans(
 
     client = Client(project)
     page = client.get("/scans", project_id=client.project_id, limit=limit, cursor=cursor)
-    if json:
-        print_json(page)
-    elif page["data"]:
-        print_scans(page["data"])
-        lists.hint_next_page(context, page)
-    else:
-        print("No scans found. With Code Quality on, each production deploy asks for one.")
+    lists.print_page(
+        context,
+        page,
+        print_scans,
+        "No scans found. With Code Quality on, each production deploy asks for one.",
+        json=json,
+    )
 
 
 @scans.command()
