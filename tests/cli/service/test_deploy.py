@@ -67,4 +67,4 @@ def test_a_pipeline_reports_deploys_and_a_person_starts_and_cancels_a_run(tmp_pa
             service.darner("runs", "cancel", run["id"][:8]).out == f"Cancelled run {run['id']}.\n"
         )
         assert "darner show" in service.darner("runs", "start", issue[:8]).out
-        assert service.darner("runs", "start", build).code == 1
+        assert service.darner("runs", "start", build).code == 0
