@@ -43,6 +43,10 @@ class BaseBranch:
     unchecked: tuple[str, ...] = ()
     # False when some rule may have gone unread.
     whole: bool = True
+    # False when even a rule that runs a workflow may have.
+    rulesets_read: bool = True
+    # Of the repository, as in RepositoryFacts.
+    private: bool = False
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,16 @@ class HoldCode(Code):
         "The error came by a way that anyone can send to, so a stranger may have shaped the fix.",
         "Read the fix as you would a stranger's, before CI runs on it.",
     )
+    PUBLIC_REPOSITORY = (
+        "public_repository",
+        "The repository is no longer private.",
+        "Read what the pull request and its commit disclose, then merge or close it yourself.",
+    )
+    ISSUE_CLOSED = (
+        "issue_closed",
+        "The fix's issue was resolved or ignored.",
+        "Merge it yourself if you still want it, or close it.",
+    )
     CLIENT_REPORTED_COMMIT = (
         "client_reported_commit",
         "Nothing that darner trusts says which commit threw the error.",

@@ -61,8 +61,8 @@ class MergeStop(Code):
     )
     PERMISSION_MISSING = (
         "permission_missing",
-        "darner lacks a permission that the merge needs.",
-        "Merge this one yourself. `darner status` names what is missing.",
+        "darner lacks a permission that the merge needs, or no owner of the project can push.",
+        "Merge this one yourself. Check `darner status`, and the owners' access on the forge.",
     )
     REPOSITORY_CHANGED = (
         "repository_changed",
