@@ -9,6 +9,7 @@ from darner.issues.merging import merge_issues
 from darner.issues.state import set_status
 from darner.projects.access import Caller, Right
 from darner.projects.audit import audit
+from darner.projects.merging import wake_merges
 from darner.records.statuses import IssueStatus
 
 _ACTIONS = {
@@ -22,6 +23,8 @@ def change_status(
     connection: Connection, caller: Caller, issue_id: str, status: IssueStatus, now: float
 ) -> None:
     issue = authorised_issue(connection, caller, issue_id, Right.REPORT)
+    # First, since a pull request's check locks its own row before the issue's.
+    wake_merges(connection, issue.project_id)
     if set_status(connection, issue.id, status, now):
         action = _ACTIONS[status]
         audit(connection, caller, action, now, project_id=issue.project_id, target_id=issue.id)
