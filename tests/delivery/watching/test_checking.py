@@ -214,7 +214,9 @@ def test_an_issue_that_a_request_made_resolves_at_the_merge(shipper):
     issue_id = till_issue(shipper.instance, shipper.project)
     run = shipper.opened(issue_id=issue_id)
     with shipper.instance.database.write() as connection:
-        connection.execute(issues.update().values(source="report", status="ignored"))
+        connection.execute(
+            issues.update().values(source="report", channel="forge", status="ignored")
+        )
     shipper.merge(run)
     assert shipper.issue(issue_id)["status"] == "resolved"
     shipper.deploy()
