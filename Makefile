@@ -11,7 +11,7 @@ install:
 
 test:
 	@sh scripts/install.sh dev
-	$(BIN)/pytest -q -n 2
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2
 
 lint:
 	@sh scripts/install.sh dev

@@ -91,3 +91,6 @@ if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
     .venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e "$target"
     echo "$wanted" >"$stamp"
 fi
+
+# Where Python is told to write no bytecode, each command would compile darner anew.
+.venv/bin/python -m compileall -q -x cli/demo/sample src
