@@ -17,7 +17,7 @@ PYTHON_APP = """\
 import sentry_sdk
 from till.cart import total
 
-sentry_sdk.init()
+sentry_sdk.init(auto_enabling_integrations=False)
 total([{"price": 3}])
 """
 

@@ -26,7 +26,7 @@ APP = f"""\
 import sentry_sdk
 from till.cart import total
 
-sentry_sdk.init()
+sentry_sdk.init(auto_enabling_integrations=False)
 sentry_sdk.set_extra("note", "{SECRET}")
 total([{{"price": 3}}])
 """

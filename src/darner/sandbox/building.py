@@ -89,7 +89,9 @@ class Build:
         for runtime in self.environment.runtimes:
             check = f"command -v {runtime.name}"
             if runtime.name == "python":
-                check = f"{quote(self.tools.python)} -Im venv {scripts.VENV}"
+                # pip takes seconds to install, and only set-up has a network to use it with.
+                bare = "" if self.environment.setup else "--without-pip "
+                check = f"{quote(self.tools.python)} -Im venv {bare}{scripts.VENV}"
             if failure := await shell.chore(check):
                 place = f"The image {self.tools.image}" if self.tools.image else "The sandbox"
                 raise ToolMissing(f"{place} has no working {runtime.name} ({failure}).")

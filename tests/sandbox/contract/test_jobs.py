@@ -91,7 +91,7 @@ def test_failed_services_end_the_job_with_their_output(sandbox, plain):
 
 
 def test_python_gets_a_fresh_virtualenv(sandbox, plain):
-    environment = replace(plain, runtimes=(Runtime("python"),))
+    environment = replace(plain, setup=("true",), runtimes=(Runtime("python"),))
     look = "import importlib.util as u, sys; print(sys.prefix, *map(u.find_spec, sys.argv[1:]))"
     [result] = run(
         sandbox,
