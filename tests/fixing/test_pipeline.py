@@ -164,6 +164,12 @@ def test_a_reason_for_no_test_goes_to_the_reviewers(tmp_path):
     assert (is_proven(result), result.fix.no_test) == (False, "not_observable")
 
 
+def test_a_reason_for_no_test_lapses_when_the_fix_has_one(tmp_path):
+    model = ScriptedModel(submit(TEST_EDIT, FIX_EDIT, no_test="not_observable"))
+    result = run_with(model, tmp_path)
+    assert (is_proven(result), result.fix.no_test) == (True, None)
+
+
 def test_a_repository_without_tests_gets_a_script_that_is_not_committed(tmp_path):
     script = "from till.cart import total\nassert total([{'price': 3}]) == 3\n"
     model = ScriptedModel(submit(FIX_EDIT), submit(script=script))

@@ -58,6 +58,8 @@ class _Run:
         if not draft.patch:
             raise Skipped(SkipCode.NO_PATCH)
         source = split(draft.patch, self._base.tree).source
+        # A reason outlasts the submission that gave it, and a later one may have added the test.
+        is_tested = candidate.judged.changed_tests or candidate.script
         return Result(
             usage=self._place.budget.usage,
             diagnosis=draft.diagnosis and _categorised(draft.diagnosis, source),
@@ -66,7 +68,7 @@ class _Run:
                 draft.patch,
                 stated.choices,
                 stated.not_fixed,
-                stated.no_test,
+                None if is_tested else stated.no_test,
                 candidate.judged.holds,
             ),
             verdict=candidate.verdict,
