@@ -111,3 +111,10 @@ def test_nothing_is_approved_while_darner_is_off(new_shop):
     shop.set(enabled=False)
     answer = shop.post(run, "approve", diff_sha256=run["diff_sha256"])
     assert code_of(answer) == (409, "darner_disabled")
+
+
+def test_a_public_title_names_the_resource_with_its_type(new_shop):
+    shop = new_shop(private=False)
+    run = shop.approve(shop.worked(shop.fixed()))
+    named = f"in service {run['resource']['name']} (issue {run['issue_id'][:8]})"
+    assert shop.scene.pulls()[0].title == f"darner: fix KeyError {named}"

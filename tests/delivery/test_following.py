@@ -2,6 +2,7 @@ import threading
 from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import update
 
 from darner.delivery import following
 from darner.delivery.ci import ci_state
@@ -11,6 +12,7 @@ from darner.delivery.pulls import CI_DELAY, wake
 from darner.forges.records import Check, Checks, CheckState, Commented, Person
 from darner.records.times import DAY, HOUR, MINUTE
 from darner.sources.forge.polling import POLL_SECONDS
+from darner.store.tables.issues import issues
 from tests.kit.delivering import Shop, code_of, on_github
 from tests.kit.handovers import BLOCKED
 from tests.kit.linked import poll
@@ -60,6 +62,17 @@ def test_a_label_holds_ci_until_someone_with_write_access_asks(new_shop, any_ins
     shop.hear()
     [comment] = shop.said()
     assert ("as asked" in comment, skips_ci(shop, run)) == (True, False)
+
+
+@on_github
+def test_the_fix_of_an_error_that_anyone_could_send_runs_no_ci_until_it_is_read(shop):
+    issue_id = shop.other_issue("KeyError")
+    with shop.instance.database.write() as connection:
+        connection.execute(update(issues).values(public=True))
+    run = shop.opened(issue_id=issue_id)
+    shop.hear()
+    reasons = {hold["code"] for hold in shop.run(run["id"])["merge"]["hold_reasons"]}
+    assert (reasons, skips_ci(shop, run)) == ({"person_merges", "public_source"}, True)
 
 
 @on_github

@@ -17,7 +17,7 @@ from darner.store.tables.pull_requests import handovers, pull_requests
 from darner.store.tables.runs import runs
 from tests.kit import till
 from tests.kit.delivering import on_github
-from tests.kit.forges import Fault
+from tests.kit.forges import OWNER, Fault
 from tests.kit.linked import poll, url_of
 from tests.kit.merging import CHECK, ending
 from tests.kit.shipping import cart_with
@@ -245,6 +245,39 @@ def test_taking_the_leave_away_stops_a_queued_fix_for_good(new_merger, change, r
         shop.set(enabled=True, autonomy="merge", publication="automatic")
         shop.follow(DAY)
         assert (ending(shop.run(run["id"])), shop.scene.queued()) == (("stopped", reason), [])
+
+
+@on_github
+@pytest.mark.parametrize("status", ["resolved", "ignored"])
+def test_closing_its_issue_takes_a_fix_out_of_the_queue_for_good(new_merger, status):
+    shop = new_merger(queue=True)
+    run = shop.in_the_queue()
+    for new in (status, "open"):
+        assert shop.http.patch(f"/v1/issues/{run['issue_id']}", json={"status": new}).is_success
+        shop.follow()
+        assert (ending(shop.run(run["id"])), shop.scene.queued()) == (
+            ("held", ["issue_closed"]),
+            [],
+        )
+
+
+@on_github
+@pytest.mark.parametrize("visibility", ["public", "internal"])
+def test_a_fix_is_held_once_its_repository_is_not_private(merger, visibility):
+    run = merger.mergeable()
+    merger.follow(MINUTE)
+    merger.scene.repo.visibility = visibility
+    assert ending(merger.landed(run)) == ("held", ["public_repository"])
+
+
+@on_github
+@pytest.mark.parametrize("queue", [False, True])
+def test_nothing_merges_once_no_owner_can_push(new_merger, queue):
+    shop = new_merger(queue=queue)
+    run = shop.mergeable()
+    shop.scene.add_collaborator(OWNER, "read")
+    assert ending(shop.landed(run)) == ("stopped", "permission_missing")
+    assert (shop.scene.pulls()[0].state, shop.scene.queued()) == ("open", [])
 
 
 @on_github

@@ -147,6 +147,17 @@ def test_failed_ci_is_revised_once_and_not_for_what_fails_without_the_fix(shop, 
 
 
 @on_github
+def test_failed_ci_is_not_revised_for_an_ignored_issue(shop):
+    run = shop.opened()
+    shop.hear()
+    assert shop.http.patch(f"/v1/issues/{run['issue_id']}", json={"status": "ignored"}).is_success
+    shop.scene.set_status(shop.scene.branches()[run["pull_request"]["branch"]], "lint", "failure")
+    shop.follow(MINUTE)
+    shop.follow(MINUTE)
+    assert (shop.run(run["id"])["pull_request"]["ci"], revisions(shop)) == ("failed", [])
+
+
+@on_github
 def test_a_public_repositorys_revision_waits_for_approval(new_shop, any_instance, reviser):
     shop = new_shop(private=False, on=any_instance)
     branch = shop.approve(shop.worked(shop.fixed()))["pull_request"]["branch"]

@@ -19,7 +19,7 @@ def test_a_branchs_rules_are_read_in_darners_words(scene, forge):
     bare = forge.merging.base_branch("main")
     assert (bare.tip, bare.repository_id) == (scene.branches()["main"], forge.repository().id)
     assert (bare.required_checks, bare.whole, bare.methods) == ((), True, tuple(MergeMethod))
-    assert not (bare.darner_can_bypass or bare.queue or bare.unchecked)
+    assert bare.private and not (bare.darner_can_bypass or bare.queue or bare.unchecked)
 
     scene.protect(["ci/test"], approvals=2, signed=True)
     scene.allow_merges("rebase")

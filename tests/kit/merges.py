@@ -67,7 +67,7 @@ def mergeable():
         merged_at=None,
         merge_commit=None,
     )
-    base = BaseBranch("1", BASE, tuple(MergeMethod), (RequiredCheck("test", APP),))
+    base = BaseBranch("1", BASE, tuple(MergeMethod), (RequiredCheck("test", APP),), private=True)
     reading = Reading(Standing(pull, (CLEAN,), Mergeability.CLEAN), base, Checks((check(),)))
     return MergeSnapshot(fix, SETTINGS, reading, NOW)
 

@@ -140,6 +140,22 @@ def test_a_public_title_names_only_the_issue(limit, expected):
     assert title("Acme's till breaks", files, public=ISSUE).text == expected
 
 
+@pytest.mark.parametrize(
+    ("facts", "plain", "conventional"),
+    [
+        ({}, "fix an error", "the error"),
+        ({"kind": "finding"}, "fix a finding", "the finding"),
+        ({"kind": "build"}, "fix a failed build", "the failed build"),
+        ({"kind": "text"}, "fix a reported problem", "the reported problem"),
+        ({"kind": "report", "requested": True}, "make a requested change", "the requested change"),
+    ],
+)
+def test_a_public_title_says_what_kind_of_issue_it_is(facts, plain, conventional):
+    issue = PublicIssue(**facts)
+    assert title("", {}, public=issue).text == f"darner: {plain}"
+    assert title("", {}, public=issue, may_merge=True).text == f"fix: {conventional}"
+
+
 def test_a_public_title_carries_only_a_scope_listed_by_name():
     listed = title("", action(requireScope=True, scopes="w.*\nCore\napi"), public=ISSUE)
     assert (listed.text.partition(":")[0], listed.hold) == ("fix(api)", None)

@@ -5,6 +5,7 @@ import pytest
 from darner.git.mirror import Mirror
 from darner.publishing.handover import Trust
 from tests.kit import till
+from tests.kit.delivering import on_github
 from tests.kit.handovers import SUBJECT, each_fault, privileged_on
 
 
@@ -81,3 +82,14 @@ def test_where_a_force_push_is_refused_a_commit_goes_on_top(desk):
     assert (start.outcome, desk.start_ci(opened)) == ("commit_on_top", start)
     assert ["skip" in m for m in desk.scene.messages(opened.branch)] == [False, True, False]
     assert "squash with a message of your own" in desk.scene.comments(opened.number)[0].text
+
+
+@on_github
+@pytest.mark.parametrize(
+    ("rule", "held"), [("workflows", ["unchecked_rules"]), ("required_signatures", [])]
+)
+def test_a_rule_that_may_run_the_fix_holds_its_ci(desk, rule, held):
+    desk.scene.add_ruleset(rule)
+    opened = desk.publish()
+    assert ("darner will not start it" in desk.scene.pulls()[0].body) is bool(held)
+    assert codes(desk.start_ci(opened)) == held

@@ -266,11 +266,9 @@ def test_the_gate_is_checked_again_before_ci_and_joins_any_other_hold(desk, rule
 
 
 @on_github
-@pytest.mark.parametrize(("private", "nth"), [(True, 1), (False, 2)])
-def test_a_held_fix_gets_its_ci_and_one_comment_with_no_models_words_in_public(
-    new_desk, private, nth
-):
-    follower = Follower(new_desk(private=private), approvals=1)
+@pytest.mark.parametrize("nth", [1, 2])
+def test_a_held_fix_gets_its_ci_and_one_comment(desk, nth):
+    follower = Follower(desk, approvals=1)
     asked = Hold(HoldCode.BILLING, (), "Does @everyone pay twice?")
     follower.store(replace(follower.fix, holds=(asked,)))
     follower.scene.faults.fail_write(nth, Fault.AFTER)
@@ -279,7 +277,16 @@ def test_a_held_fix_gets_its_ci_and_one_comment_with_no_models_words_in_public(
     assert follower.scene.branches()[follower.fix.branch] == follower.fix.commits[1]
     [comment] = follower.scene.comments(1)
     assert "any merge method" in comment.text and "@everyone" not in comment.text
-    assert ("pay twice" in comment.text) is private
+    assert "pay twice" in comment.text
+
+
+@on_github
+def test_a_hold_has_no_models_words_in_public(new_desk):
+    follower = Follower(new_desk(private=False))
+    follower.store(replace(follower.fix, holds=(Hold(HoldCode.BILLING, (), "Pay twice?"),)))
+    follower.run()
+    assert follower.ending == ("held", ["billing", "public_repository"])
+    assert ["twice" in comment.text for comment in follower.scene.comments(1)] == [False]
 
 
 @on_github

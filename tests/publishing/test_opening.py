@@ -98,6 +98,8 @@ def test_a_fix_that_darner_would_merge_needs_a_title_that_passes(new_desk):
     desk = new_desk({".commitlintrc.json": rules})
     assert desk.publish(may_merge=True).code == "convention_unsatisfiable"
     assert [hold.code for hold in desk.publish().holds] == ["commit_convention"]
+    held_anyway = replace(desk.handover(), run_id="2", review=BLOCKED, subject=Subject("2"))
+    assert desk.publish(held_anyway, may_merge=True).holds[0].code == "commit_convention"
 
 
 def test_lost_access_ends_in_its_code(desk):

@@ -12,6 +12,7 @@ from darner.publishing.outcomes import UngatedJob
 from darner.publishing.rendering import MAX_BYTES
 from darner.publishing.runtime_values import runtime_values
 from darner.publishing.texts import Texts
+from darner.records.diagnosis import Confidence, NoTestReason
 from darner.records.event import Event, Frame, Raised
 from darner.records.holds import Hold, HoldCode
 from darner.records.proof import Suspicion, SuspicionCode, Trial
@@ -105,6 +106,21 @@ def test_a_public_text_holds_nothing_that_a_model_wrote():
     assert written.title.text == "darner: fix KeyError (issue 3f9a2c71)"
     assert "1 choice to confirm" in ungated
     assert written.review == texts(private=False).review
+
+
+def test_a_public_description_says_why_there_is_no_test_and_when_the_cause_is_in_doubt():
+    plain = handover()
+    doubted = replace(plain.diagnosis, confidence=Confidence.MEDIUM)
+    cases = {
+        "no effect that a test can see": {
+            "fix": replace(plain.fix, no_test=NoTestReason.NOT_OBSERVABLE)
+        },
+        "nothing in the repository tests": {"proved_by_script": True},
+        "Check the cause": {"diagnosis": doubted},
+    }
+    for words, changes in cases.items():
+        assert words in texts(handover(**changes), private=False).description("b")
+        assert words not in texts(private=False).description("b")
 
 
 _TRICKS = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, func, select
 
-from darner.delivery.merging_facts import as_it_stands
+from darner.delivery.merging_facts import as_it_stands, owners_on_the_forge
 from darner.delivery.merging_records import ci_columns, mark_merge, merge_columns, merge_of
 from darner.delivery.pulls import change_pull, pull_of
 from darner.delivery.terms import destination_of, terms_of
@@ -119,8 +119,9 @@ def _given(
     if not (pull and (fix := merge_of(pull)) and linked and linked.id == link.id):
         return None
     settings, paused = settings_of(connection, link.project_id), controls_of(connection).paused
+    owners = owners_on_the_forge(connection, link)
     return (
         as_it_stands(connection, pull, fix, link, now),
         merge_settings(connection, settings, link, paused=paused),
-        replace(terms_of(settings, link), may_merge=True),
+        replace(terms_of(settings, link), may_merge=True, merges_for=owners),
     )

@@ -10,15 +10,19 @@ from darner.delivery.lineage.holds import lineage_holds
 from darner.delivery.pulls import PullRow
 from darner.issues.finding import find_issue
 from darner.policy.merging.provenance import provenance_holds
+from darner.projects.access import Role
+from darner.projects.forge_accounts import account_of
 from darner.projects.links import Link
 from darner.projects.merging import merging_since
 from darner.projects.settings import settings_of
 from darner.records.holds import HoldCode, hold
 from darner.records.merging import MergeRecord, Provenance
 from darner.records.source import Origin
-from darner.records.statuses import Autonomy, Channel, CiState, IssueSource, RunTrigger
+from darner.records.statuses import Autonomy, Channel, CiState, IssueSource, IssueStatus, RunTrigger
 from darner.records.stops import MergeStop
 from darner.records.ways import way_of
+from darner.store.tables.forges import forge_logins
+from darner.store.tables.projects import members, people
 from darner.store.tables.pull_requests import pull_asks
 from darner.store.tables.runs import runs
 
@@ -52,6 +56,8 @@ def as_it_stands(
         holds.append(hold(HoldCode.PERSON_MERGES))
     if _is_questioned(connection, pull.run_id):
         holds.append(hold(HoldCode.CHANGES_REQUESTED))
+    if is_issue_closed(connection, pull.run_id):
+        holds.append(hold(HoldCode.ISSUE_CLOSED))
     is_astray = fix.base_branch != link.production_branch
     return replace(
         fix,
@@ -65,6 +71,20 @@ def may_revise(connection: Connection, pull: PullRow) -> bool:
     """The one revision for failed CI is asked for as its result comes in."""
     is_coming = pull.ci in (CiState.DUE, CiState.AWAITED) or pull.revision_id
     return bool(is_coming or open_asks(connection, pull.run_id, AskKind.REVISION))
+
+
+def is_issue_closed(connection: Connection, run_id: str) -> bool:
+    issue_id = connection.execute(select(runs.c.issue_id).filter_by(id=run_id)).scalar_one()
+    return bool(find_issue(connection, issue_id).status != IssueStatus.OPEN)
+
+
+def owners_on_the_forge(connection: Connection, link: Link) -> tuple[str, ...]:
+    """The logins of the project's owners, among whom the instance's counts."""
+    account = account_of(connection, link)
+    owners = select(members.c.person_id).filter_by(project_id=link.project_id, role=Role.OWNER)
+    known = select(forge_logins.c.login).filter_by(url=account and account.url).join(people)
+    theirs = known.where(people.c.operator | people.c.id.in_(owners))
+    return tuple(sorted(set(connection.scalars(theirs))))
 
 
 def _provenance(connection: Connection, run_id: str) -> Provenance:

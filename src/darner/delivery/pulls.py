@@ -62,8 +62,9 @@ def forget_ended_revision(connection: Connection, pull: PullRow) -> None:
 
 
 def hold_reasons(holds: Iterable[Hold]) -> Any:
-    """Whoever merges a fix confirms its choices as they read it."""
-    others = (one for one in holds if one.code is not HoldCode.CHOICES_TO_CONFIRM)
+    """Whoever merges a fix sees its choices and its tests as they read it."""
+    seen = (HoldCode.CHOICES_TO_CONFIRM, HoldCode.NO_TEST)
+    others = (one for one in holds if one.code not in seen)
     return to_document(merged_holds([hold(HoldCode.PERSON_MERGES), *others]))
 
 

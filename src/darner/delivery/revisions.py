@@ -7,6 +7,7 @@ from sqlalchemy import insert, select
 
 from darner.delivery.asks import Ask, AskKind, open_asks, take_asks
 from darner.delivery.handovers import note_progress, progress_of
+from darner.delivery.merging_facts import is_issue_closed
 from darner.delivery.merging_records import merge_of
 from darner.delivery.pulls import PullRow, change_pull, forget_ended_revision, pull_of
 from darner.delivery.visit import Visit
@@ -81,8 +82,10 @@ def answer_edits(visit: Visit) -> None:
 
 
 def _drop_unasked(visit: Visit) -> None:
-    """Once a merge is held or stopped, darner changes the fix only when someone asks."""
-    if (fix := merge_of(visit.pull())) and fix.ended_at is not None:
+    """Once its merge has ended or its issue has closed, a fix changes only when someone asks."""
+    with visit.instance.database.read() as connection:
+        is_unwanted = is_issue_closed(connection, visit.run_id)
+    if is_unwanted or ((fix := merge_of(visit.pull())) and fix.ended_at is not None):
         with visit.instance.database.write() as connection:
             own = [ask for ask in open_asks(connection, visit.run_id) if ask.asked_by is None]
             take_asks(connection, visit.run_id, own)

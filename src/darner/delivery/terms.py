@@ -41,8 +41,8 @@ def subject_of(
     connection: Connection, issue_id: str, link: Link, task: Task | None = None
 ) -> Subject:
     """Without the task, it only tells which pull requests address the issue."""
-    whole = select(issues, resources.c.name).join(resources).where(issues.c.id == issue_id)
-    issue = connection.execute(whole).one()
+    whole = select(issues, resources.c.name, resources.c.type.label("resource_type"))
+    issue = connection.execute(whole.join(resources).where(issues.c.id == issue_id)).one()
     subject = replace(Subject.of(task) if task else Subject(), id=issue_id[:_SHORT_ID])
     asked = select(forge_issues.c.number).filter_by(issue_id=issue_id)
     if number := connection.scalar(asked.filter_by(repository=link.repository_key)):
@@ -55,7 +55,8 @@ def subject_of(
         aliases=(issue_id, issue.url) if is_named_by_url else (issue_id,),
         url=issue.url,
         findings=tuple(findings),
-        resource=issue.name,
+        public=issue.public,
+        resource=f"{issue.resource_type.replace('_', ' ')} {issue.name}",
         event_count=issue.event_count or None,
         first_seen=issue.first_seen_at,
         last_seen=issue.last_seen_at,

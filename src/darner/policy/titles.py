@@ -12,6 +12,7 @@ from darner.policy.posted_text import title_text
 from darner.policy.title_check import TitleCheck
 from darner.records.holds import Hold, HoldCode
 from darner.records.patch import Patch
+from darner.records.task import Kind
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor
 
@@ -23,6 +24,7 @@ _SHORTEST_SUBJECT = len("fix a crash")
 _FALLBACK = "apply a darner fix"
 
 _FIX_TYPES = ("fix", "bugfix", "bug-fix", "bug", "fixes", "fixed", "hotfix", "patch")
+_PROBLEMS = {"error": "an error", "build": "a failed build", "finding": "a finding"}
 _SAYS_FIX = re.compile(r"(?:(?:bug|hot)?fix(?:e[sd])?(?:\([^)]*\))?!?(?::\s*|\s+|$))+", re.I)
 _PRIVATE_SCOPE = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_/ -]*")
 _PUBLIC_SCOPE = re.compile(r"[a-z0-9-]{1,24}")
@@ -36,6 +38,9 @@ class PublicIssue:
     error_type: str = ""
     resource: str = ""
     id: str = ""
+    kind: Kind = "error"
+    # A change that someone asked for, which mends no defect.
+    requested: bool = False
 
 
 @dataclass(frozen=True)
@@ -172,7 +177,11 @@ def _public_subjects(issue: PublicIssue, conventional: bool) -> Iterator[str]:
     """Longest first: the resource is left out, then the id, and neither is cut."""
     # A sender chooses the event's type, so only something like a class name is repeated.
     error = issue.error_type if re.fullmatch(r"[A-Za-z_][\w.:]{0,59}", issue.error_type) else ""
-    lead = f"the {error or 'error'}" if conventional else f"darner: fix {error or 'an error'}"
+    verb, what = "fix", _PROBLEMS.get(issue.kind, "a reported problem")
+    if issue.requested:
+        verb, what = "make", "a requested change"
+    noun = what.partition(" ")[2]
+    lead = f"the {error or noun}" if conventional else f"darner: {verb} {error or what}"
     resource = f" in {issue.resource}" if issue.resource else ""
     number = f" (issue {issue.id[:8]})" if issue.id else ""
     yield from (lead + resource + number, lead + number, lead)

@@ -87,7 +87,8 @@ def tell_of_ci(
 
 def ci_holds(now: Snapshot, commit: str) -> list[Hold]:
     """What the repository's CI could do with this commit before a person approves it."""
-    return [*filter(None, [now.gate(Stage.CI, {"fix": commit}).hold, now.outside_ci(commit)])]
+    found = now.gate(Stage.CI, {"fix": commit}).hold, now.outside_ci(commit), now.rules_hold
+    return [*filter(None, found)]
 
 
 def _starters(now: Snapshot, opened: Opened) -> dict[CiOutcome, str]:

@@ -17,6 +17,7 @@ from darner.forges.interface import (
 from darner.forges.records import Checks
 from darner.git import mirror
 from darner.git.repository import Repository
+from darner.policy.merging.holds import rules_against_ci
 from darner.policy.workflows.facts import Facts, Stage, unsafe_labelers
 from darner.publishing.gate import Gate, judge_workflows, outside_hold
 from darner.publishing.handover import Terms
@@ -150,6 +151,11 @@ class Snapshot:
         except (PermissionMissing, Rejected):
             checks = Checks((), whole=False)
         return outside_hold([self.tree(self.tip), self.tree(commit)], checks, self._trust)
+
+    @cached_property
+    def rules_hold(self) -> Hold | None:
+        """The branch's rules, where they keep darner from starting CI."""
+        return rules_against_ci(self._forge.merging.base_branch(self.branch))
 
     @cached_property
     def _gate_facts(self) -> Facts:

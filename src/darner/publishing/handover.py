@@ -30,6 +30,8 @@ class Subject:
     # Other ids or addresses by which a person's pull request may name the issue.
     aliases: tuple[str, ...] = ()
     kind: Kind = "error"
+    # Anyone could have sent it.
+    public: bool = False
     # Its page where it came from.
     url: str | None = None
     findings: tuple[Finding, ...] = ()
@@ -124,6 +126,8 @@ class Terms:
     # The forge's id of the repository that the run read. With None, any will do.
     repository_id: str | None = None
     may_merge: bool = False
+    # The owners' logins. darner merges on their behalf, so one must still be able to push.
+    merges_for: tuple[str, ...] | None = None
     always_draft: bool = False
     posts_review: bool = True
     # Whether a server is there to hear `@darner ci`, and to show the run.

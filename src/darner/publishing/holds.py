@@ -11,13 +11,14 @@ __all__ = ["against_ci", "draft_reason", "hold", "merged_holds", "run_holds"]
 
 
 def run_holds(handover: Handover) -> list[Hold]:
-    """Those that the proof and the review give."""
+    """Those that the issue, the proof and the review give."""
     if handover.reverts:
         return [hold(HoldCode.PERSON_MERGES)]
     review = handover.review
     passed = review.verdict is ReviewVerdict.PASSED
     applies = {
         HoldCode.UNPROVEN: not handover.verdict.proof.proven,
+        HoldCode.PUBLIC_SOURCE: handover.subject.public,
         HoldCode.REVIEW_UNRESOLVED: not passed,
         HoldCode.REVIEW_NOTES: passed and bool(review.open_findings),
         HoldCode.CHOICES_TO_CONFIRM: bool(review.choices_to_confirm),

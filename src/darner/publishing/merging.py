@@ -115,6 +115,8 @@ def carry_out(
         match decision:
             case StartCi():
                 return _start_ci(to, fix, terms, now)
+            case Merge() | Enqueue() if not _an_owner_can_push(to, terms):
+                return replace(fix, stop=MergeStop.PERMISSION_MISSING)
             case Merge(landing) if still_stands():
                 return _answered(fix, to.forge.merging.merge(fix.number, landing), now)
             case Enqueue():
@@ -136,6 +138,11 @@ def carry_out(
             return replace(fix, stop=reason, ci=Progress.NONE)
         return replace(fix, stop=_STOPS.get(outcome.code, MergeStop.BLOCKED_BY_RULES))
     return outcome
+
+
+def _an_owner_can_push(to: Destination, terms: Terms) -> bool:
+    logins = terms.merges_for
+    return logins is None or any(to.forge.role(login).can_write for login in logins)
 
 
 def _start_ci(to: Destination, fix: MergeRecord, terms: Terms, now: float) -> MergeRecord:

@@ -23,8 +23,9 @@ def publish(to: Destination, handover: Handover, terms: Terms) -> Opened | Skipp
     now.require_base(handover.base)
     version = Version(to, now, handover, terms)
     texts, branch = version.texts, version.texts.branch
-    if terms.may_merge and texts.title.unsatisfiable and texts.title.hold:
-        return Skipped.of(SkipCode.CONVENTION_UNSATISFIABLE, texts.title.hold.question)
+    # A fix that is held anyway goes to a person, who can reword it.
+    if terms.may_merge and texts.title.unsatisfiable and version.holds == [texts.title.hold]:
+        return Skipped.of(SkipCode.CONVENTION_UNSATISFIABLE, version.holds[0].question)
 
     pulls, gate = to.forge.open_pull_requests(), now.gate(Stage.OPEN, {"base": handover.base})
     is_open = any(pull.same_repository and pull.head_branch == branch for pull in pulls)

@@ -68,8 +68,8 @@ def commit_onto(
     if HUMAN_REVIEW_LABEL in map(str.lower, pull.labels):
         holds.append(hold(HoldCode.LABEL))
     at_ci = now.gate(Stage.CI, {"fix": commit})
-    held = against_ci([*(one for one in holds if one.code is not HoldCode.DRAFT), at_ci.hold])
-    if held:
+    others = (one for one in holds if one.code is not HoldCode.DRAFT)
+    if held := against_ci([*others, at_ci.hold, now.rules_hold]):
         return NotCommitted(" ".join(one.code.message for one in held))
     try:
         to.push(commit, target.branch, expected=target.head)

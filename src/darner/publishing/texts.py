@@ -42,7 +42,8 @@ class Texts:
     def title(self) -> Title:
         subject = self.handover.subject
         number = subject.id if subject.forge_issue is None else str(subject.forge_issue)
-        public = PublicIssue(subject.error_type, subject.resource, number)
+        requested = self.handover.diagnosis.requested
+        public = PublicIssue(subject.error_type, subject.resource, number, subject.kind, requested)
         return fix_title(
             self._summary,
             self.handover.fix.patch,

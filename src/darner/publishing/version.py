@@ -36,9 +36,9 @@ class Version:
             raise Refused(replace(skipped, violations=judged.violations))
         fix = replace(handover.fix, holds=tuple(dict.fromkeys(handover.fix.holds + judged.holds)))
         self.texts = Texts(replace(handover, fix=fix), terms, tree, now.facts.private, to.redactor)
-        self._holds = [*fix.holds, *filter(None, [self.texts.title.hold]), *run_holds(handover)]
+        self.holds = [*fix.holds, *filter(None, [self.texts.title.hold]), *run_holds(handover)]
         if terms.may_merge and handover.provenance:
-            self._holds += provenance_holds(handover.provenance)
+            self.holds += provenance_holds(handover.provenance)
         self._tree = write_tree(now.repository, handover.base, patch)
 
     def commit(self, *parents: str, skips_ci: bool = True) -> str:
@@ -52,7 +52,7 @@ class Version:
         reason = draft_reason(self._handover, self._terms, has_outside_ci=outside is not None)
         # Where a repository has no drafts, the hold does a draft's work.
         draft = hold(HoldCode.DRAFT) if reason else None
-        return reason, [*self._holds, *filter(None, [outside, draft])]
+        return reason, [*self.holds, *filter(None, [outside, draft])]
 
     def description(
         self,
@@ -65,7 +65,7 @@ class Version:
         at_ci = now.gate(Stage.CI, {"base": base, "fix": commit})
         return self.texts.description(
             branch,
-            ci_holds=against_ci([*holds, at_ci.hold]),
+            ci_holds=against_ci([*holds, at_ci.hold, now.rules_hold]),
             ungated=ungated,
             behind=not now.repository.holds(base, now.tip),
         )

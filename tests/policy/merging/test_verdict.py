@@ -17,6 +17,7 @@ from darner.policy.merging.decisions import (
     Stopped,
     Wait,
 )
+from darner.policy.merging.holds import rules_against_ci
 from darner.policy.merging.memory import remember
 from darner.policy.merging.verdict import decide_merge
 from darner.records.base_branch import MergeMethod, MergeQueue, RequiredCheck
@@ -57,6 +58,7 @@ STANDING = [
     *("review_notes", "choices_to_confirm", "interrupted", "draft", "ungated_workflows"),
     *("lineage_undoes_parent", "lineage_cap", "lineage_held", "recent_regressions"),
     "earlier_fix_reverted",
+    "issue_closed",
     *map(str, QuestionKind),
 ]
 HOLDS = [
@@ -67,6 +69,7 @@ HOLDS = [
     *(("unproven", {"fix.proved.suspicions": (code,)}) for code in SuspicionCode),
     ("unproven", {"fix.proofs_repeated": 20, "base.tip": OTHER}),
     ("public_source", {"fix.provenance.public": True}),
+    ("public_repository", {"base.private": False}),
     ("client_reported_commit", {"fix.provenance.origin": Origin.CLIENT_REPORTED}),
     ("client_reported_commit", {"fix.provenance.origin": Origin.CLIENT_REPORTED_REPOSITORY}),
     ("person_merges", {"fix.provenance.origin": Origin.REPOSITORY}),
@@ -392,3 +395,9 @@ def test_held_and_stopped_are_final_though_the_fact_is_mended(facts):
     assert isinstance(decision, Held | Stopped)
     assert decide_merge(mended) == decision
     assert decide_merge(spoil(mended, {"fix.due_at": None})) == Done()
+
+
+def test_only_rulesets_that_went_unread_keep_ci_from_a_fix_that_a_person_merges():
+    base = replace(mergeable().forge.base, whole=False)
+    assert rules_against_ci(base) is None
+    assert rules_against_ci(replace(base, rulesets_read=False)).code == "unchecked_rules"

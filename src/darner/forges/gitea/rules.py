@@ -47,7 +47,8 @@ def base_branch(api: Api, name: str) -> BaseBranch:
         MergeMethod.MERGE: repository.allow_merge_commits,
         MergeMethod.REBASE: repository.allow_rebase,
     }
-    base = BaseBranch(str(repository.id), "", tuple(way for way in allowed if allowed[way]))
+    methods = tuple(filter(allowed.get, allowed))
+    base = BaseBranch(str(repository.id), "", methods, private=repository.private)
     if (branch := api.find(f"branches/{segment(name)}", _Branch)) is None:
         return replace(base, whole=False)
     contexts = branch.status_check_contexts if branch.enable_status_check else None

@@ -1,10 +1,10 @@
 """What darner and the repository's people may do."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from darner.forges.github import graph, permissions
 from darner.forges.github.api import Api, TooLong
-from darner.forges.github.shapes import Installation
+from darner.forges.github.shapes import Installation, Visibility
 from darner.forges.github.transport import segment
 from darner.forges.interface import NotFound, PermissionMissing
 from darner.forges.records import MissingPermission, RepositoryFacts, Role
@@ -13,15 +13,13 @@ from darner.policy.workflows.facts import ForgeKind
 _ROLES = {role.value: role for role in Role} | {"": Role.NONE}
 
 
-class _Repository(Struct):
+class _Repository(Visibility):
     id: int
     full_name: str
     html_url: str
     default_branch: str
-    private: bool
     archived: bool
-    visibility: str = ""
-    permissions: dict[str, bool] = {}
+    permissions: dict[str, bool] = field(default_factory=dict)
 
 
 class _Permission(Struct):
@@ -45,7 +43,7 @@ def repository_facts(api: Api) -> RepositoryFacts:
         full_name=found.full_name,
         url=found.html_url,
         default_branch=found.default_branch,
-        private=found.private and found.visibility != "internal",
+        private=found.is_private,
         missing_permissions=tuple(missing),
     )
 

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from darner.forges.github import graph
 from darner.forges.github.api import Api
 from darner.forges.github.rulesets import in_a_line, with_rulesets
+from darner.forges.github.shapes import Visibility
 from darner.forges.github.transport import segment
 from darner.forges.interface import PermissionMissing
 from darner.records.base_branch import BaseBranch, MergeMethod, MergeQueue, RequiredCheck
@@ -20,11 +21,11 @@ _CLASSIC = """query($owner: String!, $name: String!, $branch: String!, $ref: Str
 } } } }"""
 
 
-class _Repository(Struct):
+class _Repository(Visibility):
     """The settings show only to those who may write."""
 
     id: int
-    permissions: dict[str, bool] = {}
+    permissions: dict[str, bool] = field(default_factory=dict)
     allow_squash_merge: bool | None = None
     allow_merge_commit: bool = False
     allow_rebase_merge: bool = False
@@ -90,9 +91,10 @@ def base_branch(api: Api, name: str) -> BaseBranch:
         MergeMethod.REBASE: repository.allow_rebase_merge,
     }
     methods, is_shown = tuple(filter(allowed.get, allowed)), allowed[MergeMethod.SQUASH] is not None
+    base = BaseBranch(str(repository.id), "", methods, whole=False, private=repository.is_private)
     if (branch := api.find(f"/branches/{segment(name)}", _Branch)) is None:
-        return BaseBranch(str(repository.id), "", methods, whole=False)
-    base = BaseBranch(str(repository.id), branch.commit.sha, methods, whole=is_shown)
+        return base
+    base = replace(base, tip=branch.commit.sha, whole=is_shown)
     queues = _queues(repository)
     if branch.protected and branch.protection.enabled is not False:
         checks = branch.protection.required_status_checks

@@ -60,7 +60,8 @@ def with_rulesets(
         bypasses = {api.get(f"/rulesets/{one}", _Ruleset).current_user_can_bypass for one in ids}
     except (PermissionMissing, Rejected, msgspec.ValidationError) as refusal:
         # A private repository on the free plan has no rules, and is told so with a 403.
-        return base if "Upgrade to GitHub" in str(refusal) else replace(base, whole=False)
+        has_none = "Upgrade to GitHub" in str(refusal)
+        return base if has_none else replace(base, whole=False, rulesets_read=False)
     return replace(
         base,
         darner_can_bypass=base.darner_can_bypass or bool(bypasses - {"never", ""}),

@@ -56,6 +56,15 @@ class Review(Struct):
     commit_id: str | None
 
 
+class Visibility(Struct, kw_only=True):
+    private: bool
+    visibility: str = ""
+
+    @property
+    def is_private(self) -> bool:
+        return self.private and self.visibility != "internal"
+
+
 class RepositoryId(Struct):
     id: int
 

@@ -7,6 +7,7 @@ from darner.policy.merging.case import Case
 from darner.policy.merging.checks import any_failed, required_results
 from darner.policy.merging.provenance import is_an_error, provenance_holds
 from darner.policy.patch_verdict import human_review_holds
+from darner.records.base_branch import BaseBranch
 from darner.records.checks import ACTIONS, CheckState
 from darner.records.excerpts import some_of
 from darner.records.holds import ABOUT_MERGING, Hold, HoldCode, hold, merged_holds
@@ -72,6 +73,14 @@ def pull_holds(pull: PullRequest) -> list[Hold]:
     return [hold(code) for code, found in applies.items() if found]
 
 
+def rules_against_ci(base: BaseBranch) -> Hold | None:
+    """A rule can run a workflow that is in no file that the gate reads."""
+    if not base.rulesets_read:
+        return _because(HoldCode.UNCHECKED_RULES, "darner could not read all of the rules")
+    others = (name for name in base.unchecked if name not in _RULES_ABOUT_MERGING)
+    return _naming(HoldCode.UNCHECKED_RULES, "Not checked", others)
+
+
 def person_merges(case: Case) -> Hold | None:
     """A fix that opened while merging was off stays a person's, and so does a revised one."""
     is_darners = case.fix.opened_to_merge and not case.fix.revised
@@ -101,6 +110,11 @@ def unchecked_rules(case: Case) -> Hold | None:
     if not case.base.whole:
         return _because(HoldCode.UNCHECKED_RULES, "darner could not read all of the rules")
     return _naming(HoldCode.UNCHECKED_RULES, "Not checked", case.base.unchecked)
+
+
+def public_repository(case: Case) -> Hold | None:
+    """It opened with no approval, and in words that were meant for a private repository."""
+    return None if case.base.private else hold(HoldCode.PUBLIC_REPOSITORY)
 
 
 def no_required_checks(case: Case) -> Hold | None:
@@ -141,6 +155,7 @@ def untrusted_check(case: Case) -> Hold | None:
 
 
 _ON_MERGING_ALONE = (
+    public_repository,
     no_required_checks,
     repository_requires_approval,
     rules_bypass,
