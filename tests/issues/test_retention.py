@@ -84,6 +84,8 @@ def test_an_issue_goes_with_its_events_and_what_was_merged_into_it(any_instance)
 
 def test_the_oldest_samples_go_and_the_file_shrinks(any_instance):
     project, dice = make_project(any_instance), random.Random(1)
+    file = any_instance.configuration.home / "darner.db"
+    empty = file.stat().st_size if any_instance.database.is_sqlite else 0
     ids = record(any_instance, project, *(crash(kind) for kind in "ABCD"))
     make_run(any_instance, project, ids[0])
     with any_instance.database.write() as connection:
@@ -94,4 +96,4 @@ def test_the_oldest_samples_go_and_the_file_shrinks(any_instance):
     assert {row.issue_id for row in rows_of(any_instance, samples)} == {ids[0], ids[3]}
     if any_instance.database.is_sqlite:
         any_instance.database.close()
-        assert (any_instance.configuration.home / "darner.db").stat().st_size < 1_700_000
+        assert file.stat().st_size - empty < 1_300_000

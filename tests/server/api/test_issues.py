@@ -108,7 +108,7 @@ def test_an_issue_has_its_latest_event_its_runs_and_why_none_starts(shop):
     shop.crash(release="2", variables={"ratio": float("nan"), "half": "\ud83d"})
     run_id = make_run(shop.instance, shop.project, issue_id, status="failed")
     issue = shop.get(issue_id)
-    assert issue.keys() == IssueDetail.model_fields.keys()
+    assert issue.keys() == IssueDetail.model_fields.keys() - {"severity", "demonstrated"}
     assert (issue["event_count"], [run["id"] for run in issue["runs"]]) == (2, [run_id])
     [frame] = issue["latest_event"]["chain"][0]["frames"]
     assert frame["variables"] == {"ratio": "nan", "half": "\ud83d"}

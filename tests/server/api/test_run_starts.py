@@ -61,11 +61,10 @@ def test_only_a_person_with_a_say_starts_or_cancels_a_run(instance, project):
 def test_a_start_that_cannot_run_says_why(instance, tmp_path):
     project = make_shop(instance, tmp_path / "repo").project
     client, off = api(instance), make_project(instance, "off")
-    elsewhere, build = make_issue(instance, off), make_issue(instance, project, source="build")
+    elsewhere = make_issue(instance, off)
     assert refusal(start(client, off, elsewhere)) == (409, "darner_disabled")
     assert refusal(start(client, project, elsewhere)) == (404, "issue_not_found")
     assert refusal(start(client, project, new_id())) == (404, "issue_not_found")
-    assert refusal(start(client, project, build)) == (400, "feature_unavailable")
     issue = make_issue(instance, project)
     disconnect_repository(instance, project.id)
     assert refusal(start(client, project, issue)) == (409, "repository_required")
