@@ -103,6 +103,8 @@ def main():
         service = stack.enter_context(serving(home, {"DARNER_DATABASE_URL": url or ""}))
         pids = [service.process.pid, *([postgres.pid] if postgres else [])]
         http, processes = signed_in(service), [*map(psutil.Process, pids)]
+        while processes[0].cpu_percent(interval=2) > 15:  # The worker is still loading.
+            pass
         print(f"{'median':>7}{'p95':>7}{'CPU':>7}  ms")
         for path in paths(http, f"/projects/{project_id}", resource, issue, run):
             if asked.only in path:

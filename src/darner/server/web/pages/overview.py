@@ -1,5 +1,6 @@
 """A project at a glance."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from fastapi import APIRouter
@@ -28,19 +29,26 @@ def show_overview(visit: SignedIn) -> Response:
     instance, project_id, query = visit.instance, visit.project_id, query_of(visit, StatsQuery)
     now = instance.now()
     start = window_start(query.days, now)
-    latest = list_runs(instance, visit.caller, RunQuery(project_id=project_id, limit=5))
-    parts = {one.name: one for one in capabilities_of(instance, project_id)}
-    with instance.database.read() as connection:
-        controls, priced = controls_of(connection), model_is_priced(connection) is not False
-        facts: dict[str, Any] = {
-            "stats": stats_of(connection, query, now),
-            "seen": issues_seen(connection, project_id, start),
-            "resources": resource_activity(connection, query, now),
-            "room": room_today(connection, controls, now, public=False, priced=priced),
-            "spent": spent_since(connection, project_id, start),
-            "settings": settings_of(connection, project_id),
-            "blocker": blocker_of(connection, project_id),
-        }
+
+    def count() -> dict[str, Any]:
+        with instance.database.read() as connection:
+            seen = issues_seen(connection, project_id, start)
+            return {"seen": seen, "resources": resource_activity(connection, query, now)}
+
+    # Half of the page's time is the database's, which can count these beside the rest.
+    with ThreadPoolExecutor(1) as aside:
+        counts = aside.submit(count)
+        latest = list_runs(instance, visit.caller, RunQuery(project_id=project_id, limit=5))
+        parts = {one.name: one for one in capabilities_of(instance, project_id)}
+        with instance.database.read() as connection:
+            controls, priced = controls_of(connection), model_is_priced(connection) is not False
+            facts: dict[str, Any] = {
+                "stats": stats_of(connection, query, now),
+                "room": room_today(connection, controls, now, public=False, priced=priced),
+                "spent": spent_since(connection, project_id, start),
+                "settings": settings_of(connection, project_id),
+                "blocker": blocker_of(connection, project_id),
+            }
     return visit.page(
         "overview.html",
         days=query.days,
@@ -49,4 +57,5 @@ def show_overview(visit: SignedIn) -> Response:
         paused=controls.paused,
         priced=priced,
         **facts,
+        **counts.result(),
     )
