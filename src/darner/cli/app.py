@@ -135,6 +135,8 @@ app.command()(worker)
 def main() -> None:
     # Imports make many objects and no garbage, and the default collects every 700.
     gc.set_threshold(100_000)
+    # httpx would load its own command line, and megabytes with it, unless that fails.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
