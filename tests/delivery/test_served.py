@@ -8,7 +8,7 @@ import sys
 import pytest
 from sqlalchemy import select, update
 
-from darner.projects.forge_accounts import add_account
+from darner.projects.forge.accounts import add_account
 from darner.projects.secrets import set_secrets
 from darner.store.tables.forges import forge_polls
 from tests.kit import till

@@ -1,9 +1,9 @@
 import random
 from dataclasses import replace
 
+from darner.issues.events.occurrences import Sender
+from darner.issues.events.recording import record_all
 from darner.issues.merging import merge_issues
-from darner.issues.occurrences import Sender
-from darner.issues.recording import record_all
 from darner.issues.retention import enforce_limits
 from darner.records.event import Event, Raised
 from darner.records.statuses import Channel

@@ -8,7 +8,7 @@ from darner.projects.resources import ensure_resource
 from darner.records.review import Severity
 from darner.records.statuses import Channel, IssueStatus
 from darner.records.ways import WAYS
-from darner.runs.issue_detail import issue_detail
+from darner.runs.views.issue_detail import issue_detail
 from darner.server.api.details import IssueDetail
 from tests.kit.instances import make_project
 from tests.kit.telling import FINDING, found

@@ -11,8 +11,8 @@ from playwright.sync_api import sync_playwright
 from sqlalchemy import insert
 from starlette.testclient import TestClient
 
-from darner.projects.people import ensure_person
-from darner.projects.sign_in import make_link
+from darner.projects.people.members import ensure_person
+from darner.projects.people.sign_in import make_link
 from darner.server.app import create_app
 from darner.server.listening import address_of, http_server, listen
 from darner.store.columns import new_id

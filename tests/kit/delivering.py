@@ -3,17 +3,17 @@
 import pytest
 from sqlalchemy import insert, select
 
-from darner.delivery.following import follow_pull_requests
-from darner.delivery.pulls import CI_DELAY
+from darner.delivery.pulls.following import follow_pull_requests
+from darner.delivery.pulls.rows import CI_DELAY
 from darner.errors.stored import encode_event
-from darner.issues.samples import latest_event
-from darner.projects.forge_logins import record_login
+from darner.issues.events.samples import latest_event
+from darner.projects.forge.logins import record_login
 from darner.projects.links import link_of
 from darner.projects.repositories import fetch_repository
 from darner.projects.settings import settings_of
 from darner.records.storing import to_document
 from darner.runs.brief import Brief, save_brief
-from darner.runs.detail import run_detail
+from darner.runs.views.detail import run_detail
 from darner.store.tables.projects import people
 from darner.store.tables.runs import run_results, runs
 from tests.kit import till

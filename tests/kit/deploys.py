@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sqlalchemy import select, update
 
-from darner.issues.attribution import source_of
-from darner.issues.deployment_views import deployment_view
-from darner.issues.recording import record_event
-from darner.issues.reports import Report, record_report
+from darner.issues.deploys.attribution import source_of
+from darner.issues.deploys.deployment_views import deployment_view
+from darner.issues.deploys.reports import Report, record_report
+from darner.issues.events.recording import record_event
 from darner.projects.access import Caller, Role
 from darner.projects.instance import Instance
 from darner.projects.projects import NewProject

@@ -12,9 +12,9 @@ from starlette.testclient import TestClient
 
 from darner.projects.configuration import Configuration
 from darner.projects.instance import DATABASE_FILE, open_instance
-from darner.projects.people import ensure_person
+from darner.projects.people.members import ensure_person
+from darner.projects.people.tokens import issue_token
 from darner.projects.projects import create_project
-from darner.projects.tokens import issue_token
 from darner.records.times import DAY
 from darner.server.app import create_app
 from darner.store.columns import new_id

@@ -3,7 +3,7 @@
 from sqlalchemy import select, update
 
 from darner.projects.binding import blocker_of
-from darner.projects.forge_accounts import add_account
+from darner.projects.forge.accounts import add_account
 from darner.projects.repositories import connect_repository
 from darner.sources.forge.polling import POLL_SECONDS, poll_forges
 from darner.store.tables.forges import forge_issues

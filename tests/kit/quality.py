@@ -2,13 +2,13 @@
 
 from functools import cached_property
 
+from darner.issues.deploys.reports import Report, record_report
 from darner.issues.listing import IssueQuery, list_issues
-from darner.issues.reports import Report, record_report
 from darner.projects.access import Caller, Role
 from darner.projects.quality_starts import note_quality
 from darner.projects.settings import Settings, settings_of
-from darner.runs.filters import RunQuery
-from darner.runs.listing import list_runs
+from darner.runs.views.filters import RunQuery
+from darner.runs.views.listing import list_runs
 from darner.sources.quality.gathering import GATHER_SECONDS, gather_deploys
 from darner.sources.quality.running import run_scans
 from darner.sources.quality.views import ScanQuery, list_scans

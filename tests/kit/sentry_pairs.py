@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from darner.issues.samples import latest_event
+from darner.issues.events.samples import latest_event
 from darner.issues.state import set_status
 from darner.records.statuses import IssueStatus
 from darner.runs.starting import consider_issues

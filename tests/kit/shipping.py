@@ -7,7 +7,7 @@ from unittest.mock import AsyncMock
 import pytest
 from sqlalchemy import insert
 
-from darner.delivery import carrying
+from darner.delivery.handover import carrying
 from darner.delivery.lineage.holds import save_holds
 from darner.delivery.lineage.waits import end_waits
 from darner.delivery.watching.checking import watch_fixes

@@ -11,7 +11,7 @@ from typer.main import get_command
 from darner.cli.app import app
 from darner.cli.output import warn
 from darner.cli.service.owner import renew_sign_in
-from darner.projects.sign_in import found_instance
+from darner.projects.people.sign_in import found_instance
 from darner.records.problem import Problem
 from darner.server.app import create_app
 from darner.server.listening import address_of, http_server, listen

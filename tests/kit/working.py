@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import insert, select
 
 from darner.errors.reading import events_in_text
-from darner.issues.recording import record_event
+from darner.issues.events.recording import record_event
 from darner.projects.repositories import connect_repository
 from darner.records.statuses import Channel
 from darner.runs.queue import claim_runs, claimed_runs

@@ -2,11 +2,11 @@ import pytest
 
 from darner.projects.binding import blocker_of
 from darner.projects.links import link_of
+from darner.projects.people.tokens import identify
 from darner.projects.quality_starts import quality_since
 from darner.projects.repositories import connect_repository, disconnect_repository
 from darner.projects.saving import changed, last_save, save_settings
 from darner.projects.settings import Settings, settings_of
-from darner.projects.tokens import identify
 from darner.projects.widening import widens
 from darner.records.refusals import Forbidden, Refusal
 from tests.kit.instances import make_project, personal_token

@@ -4,7 +4,7 @@ from threading import Barrier
 import pytest
 from sqlalchemy import select
 
-from darner.issues.releases import check_releases
+from darner.issues.deploys.releases import check_releases
 from darner.issues.state import set_status
 from darner.records.statuses import IssueStatus
 from darner.records.times import DAY, HOUR, MINUTE

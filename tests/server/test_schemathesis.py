@@ -15,7 +15,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from darner.projects.tokens import identify
+from darner.projects.people.tokens import identify
 from darner.records.holds import Hold, HoldCode
 from darner.records.run import Fix
 from darner.server.app import create_app

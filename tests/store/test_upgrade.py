@@ -13,8 +13,8 @@ from sqlalchemy import Boolean, LargeBinary, MetaData, insert, select
 from darner.forges.connections import dump_connection
 from darner.projects.configuration import Configuration
 from darner.projects.instance import database_of
+from darner.projects.people.tokens import PREFIX
 from darner.projects.secrets import known_secrets
-from darner.projects.tokens import PREFIX
 from darner.projects.vault import Vault
 from darner.records.times import HOUR
 from darner.runs.queue import claimed_runs

@@ -11,8 +11,8 @@ from darner.records.problem import Problem
 from darner.records.times import DAY, HOUR
 from darner.runs import sandboxes, site
 from darner.runs.claim import MAX_ATTEMPTS
-from darner.runs.detail import run_detail
 from darner.runs.spending import spent_today, usage_of
+from darner.runs.views.detail import run_detail
 from darner.store.tables.runs import run_steps, run_tasks, runs
 from tests.kit import till
 from tests.kit.instances import make_issue, make_project, make_run

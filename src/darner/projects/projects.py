@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, select
 
 from darner.projects.access import Caller, Role
 from darner.projects.keys import add_key
-from darner.projects.people import forget_outsiders
+from darner.projects.people.members import forget_outsiders
 from darner.projects.resources import ensure_resource
 from darner.records.refusals import Conflict
 from darner.store.columns import new_id

@@ -13,8 +13,8 @@ from darner.git.repository import Repository
 from darner.projects.access import Caller
 from darner.projects.audit import audit
 from darner.projects.binding import after_relinking, rebind
-from darner.projects.forge_accounts import forge_of
-from darner.projects.forge_links import accounts_for, check_link, forge_link
+from darner.projects.forge.accounts import forge_of
+from darner.projects.forge.linking import accounts_for, check_link, forge_link
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.locations import locate, remote_of

@@ -11,7 +11,7 @@ from darner.projects.audit import audit
 from darner.projects.configuration import Configuration
 from darner.projects.fields import Moment, Uuid
 from darner.projects.instance import Instance
-from darner.projects.tokens import PREFIX, digest
+from darner.projects.people.tokens import PREFIX, digest
 from darner.records.refusals import Conflict, NotFound, Unauthenticated
 from darner.store.bells import ringing
 from darner.store.columns import new_id

@@ -11,7 +11,7 @@ from darner.policy.merging.windows import check_schedule
 from darner.projects import capabilities
 from darner.projects.access import Caller, Right, authorise
 from darner.projects.audit import audit
-from darner.projects.forge_logins import require_can_push
+from darner.projects.forge.logins import require_can_push
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.merging import wake_merges

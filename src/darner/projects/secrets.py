@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 from darner.projects.access import Caller
 from darner.projects.audit import audit
 from darner.projects.credentials import credentials_seen_by
-from darner.projects.forge_accounts import account_secrets
+from darner.projects.forge.accounts import account_secrets
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
 from darner.records.refusals import NotFound

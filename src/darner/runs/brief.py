@@ -9,10 +9,10 @@ from darner.errors.stored import decode_stored, encode_event
 from darner.fixing.briefing.error_text import describe_event
 from darner.fixing.shelf import Shelf
 from darner.git.repository import Repository
-from darner.issues.attribution import source_of
-from darner.issues.build_tasks import build_task
+from darner.issues.deploys.attribution import source_of
+from darner.issues.deploys.build_tasks import build_task
+from darner.issues.events.samples import latest_event
 from darner.issues.finding import find_issue
-from darner.issues.samples import latest_event
 from darner.issues.told import told_of
 from darner.policy.patch_rules import PatchRules
 from darner.projects.links import Link

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Table, select
 
-from darner.issues.releases import readable_since
+from darner.issues.deploys.releases import readable_since
 from darner.projects.binding import BlockerCode, blocker_of
 from darner.projects.settings import settings_of
 from darner.records.statuses import RunStatus

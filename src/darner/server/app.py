@@ -17,7 +17,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from darner.projects.instance import Instance
-from darner.projects.tokens import digest
+from darner.projects.people.tokens import digest
 from darner.records.problem import Problem
 from darner.records.refusals import Unauthenticated, Unavailable
 from darner.runners.protocol import PATHS as RUNNER_PATHS

@@ -8,8 +8,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from darner.projects.instance import Instance
+from darner.projects.people.tokens import identify
 from darner.projects.runners import identify_runner
-from darner.projects.tokens import identify
 from darner.records.problem import Problem
 from darner.records.refusals import Unauthenticated
 from darner.runners import protocol

@@ -6,8 +6,8 @@ import threading
 import traceback
 from contextlib import suppress
 
-from darner.delivery.handing_over import hand_over
-from darner.delivery.preparing import prepare
+from darner.delivery.handover.handing_over import hand_over
+from darner.delivery.handover.preparing import prepare
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
 from darner.projects.secrets import redactor_for

@@ -4,18 +4,18 @@ import logging
 import threading
 from collections.abc import Callable
 
-from darner.delivery.approvals import expire_approvals
-from darner.delivery.following import follow_pull_requests
+from darner.delivery.approval.approvals import expire_approvals
+from darner.delivery.handover.strays import find_strays
 from darner.delivery.lineage.holds import save_holds
 from darner.delivery.lineage.waits import end_waits
-from darner.delivery.merging_proofs import prove_moved_fixes
+from darner.delivery.merging.proofs import prove_moved_fixes
 from darner.delivery.notifications.sending import send_notifications
-from darner.delivery.strays import find_strays
+from darner.delivery.pulls.following import follow_pull_requests
 from darner.delivery.watching.checking import watch_fixes
-from darner.issues.releases import check_releases
+from darner.issues.deploys.releases import check_releases
+from darner.issues.deploys.verification import verify_deployments
 from darner.issues.retention import enforce_limits
-from darner.issues.verification import verify_deployments
-from darner.projects.forge_roles import follow_forge_roles
+from darner.projects.forge.roles import follow_forge_roles
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
 from darner.runners.calls import forget_calls

@@ -1,5 +1,5 @@
-from darner.projects.backups import back_up
 from darner.projects.secrets import known_secrets, set_secrets
+from darner.projects.upkeep.backups import back_up
 from tests.kit.command import darner
 from tests.kit.instances import make_project, opened
 

@@ -1,6 +1,6 @@
 import shlex
 
-from darner.issues.recording import record_event
+from darner.issues.events.recording import record_event
 from darner.records.event import Event, Frame, Raised
 from darner.records.statuses import Channel
 from tests.kit.instances import NOON, make_issue, make_project, make_run

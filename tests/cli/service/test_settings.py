@@ -2,7 +2,7 @@ from uuid import uuid4
 
 import pytest
 
-from darner.projects.forge_accounts import add_account
+from darner.projects.forge.accounts import add_account
 from tests.kit.forges import new_scene, scene  # noqa: F401
 from tests.kit.instances import make_issue, make_project, personal_token, project_token
 from tests.kit.linked import url_of

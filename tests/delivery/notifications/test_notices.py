@@ -2,7 +2,7 @@
 
 import pytest
 
-from darner.delivery.approvals import expire_approvals
+from darner.delivery.approval.approvals import expire_approvals
 from darner.issues.milestones import timeline_of
 from darner.records.times import DAY, MINUTE
 from tests.kit.delivering import on_github

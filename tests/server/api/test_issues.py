@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from darner.fixing.views import HIDDEN
-from darner.issues.recording import record_event
+from darner.issues.events.recording import record_event
 from darner.projects.secrets import set_secrets
 from darner.records.event import Event, Frame, Raised
 from darner.records.statuses import Channel

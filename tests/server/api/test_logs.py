@@ -1,4 +1,4 @@
-from darner.issues.samples import latest_event
+from darner.issues.events.samples import latest_event
 from darner.server.api.logs import MAX_VALUES
 from tests.kit.events import counts
 from tests.kit.instances import api, make_project

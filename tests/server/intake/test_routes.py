@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import delete
 from starlette.testclient import TestClient
 
-from darner.issues.recorder import Recorder
+from darner.issues.events.recorder import Recorder
 from darner.projects.keys import revoke_key
 from darner.server.intake import room, routes
 from darner.server.intake.keys import FRESH_SECONDS

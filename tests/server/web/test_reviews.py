@@ -2,7 +2,7 @@ import re
 
 from sqlalchemy import select
 
-from darner.projects.forge_logins import record_login
+from darner.projects.forge.logins import record_login
 from darner.sources.review.working import work_reviews
 from darner.store.tables.projects import people
 from tests.kit.browser import surfer

@@ -8,8 +8,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from darner.projects.forge_clients import CALLBACK_PATH
-from darner.projects.forge_roles import CHECK_SECONDS, follow_forge_roles
+from darner.projects.forge.clients import CALLBACK_PATH
+from darner.projects.forge.roles import CHECK_SECONDS, follow_forge_roles
 from darner.server.web.pages.setup_repository import name_for
 from tests.kit import till
 from tests.kit.browser import chromium, link_for, served, surfer, tab  # noqa: F401

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import update
 
-from darner.issues.builds import RUNS_PER_DAY
+from darner.issues.deploys.builds import RUNS_PER_DAY
 from darner.projects.repositories import connect_repository
 from darner.runs.starting import consider_issues
 from darner.sources.builds.polling import POLL_SECONDS, poll_builds

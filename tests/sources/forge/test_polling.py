@@ -5,7 +5,7 @@ import pytest
 
 from darner.forges.github import credentials
 from darner.forges.interface import RateLimited, Unavailable
-from darner.projects.forge_accounts import forge_through
+from darner.projects.forge.accounts import forge_through
 from darner.projects.repositories import connect_repository, disconnect_repository
 from darner.records.times import HOUR
 from darner.sources.forge import asking, listening

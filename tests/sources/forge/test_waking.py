@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from darner.projects.forge_accounts import all_accounts
+from darner.projects.forge.accounts import all_accounts
 from darner.projects.links import link_of
 from tests.kit.instances import api
 from tests.kit.linked import poll, runs_of, watched_project

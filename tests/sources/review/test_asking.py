@@ -1,7 +1,7 @@
 import logging
 
 from darner.forges.records import Commented, Person
-from darner.projects.forge_accounts import forge_of
+from darner.projects.forge.accounts import forge_of
 from darner.projects.links import link_of
 from darner.sources.forge.listening import handle_all
 from darner.sources.review.working import work_reviews

@@ -30,7 +30,7 @@ from darner.cli.service.serving import run_service
 from darner.models.choice import ModelChoice, model_variables
 from darner.projects.instance import Instance
 from darner.projects.model import keep_model
-from darner.projects.sign_in import SignInLink, redeem
+from darner.projects.people.sign_in import SignInLink, redeem
 from darner.records.problem import Problem
 from darner.records.refusals import Unauthenticated
 from darner.server.app import create_app

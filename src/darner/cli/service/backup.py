@@ -22,7 +22,7 @@ def backup(
 
     Run it on the server's machine, with the server's DARNER_ variables.
     """
-    from darner.projects.backups import back_up
+    from darner.projects.upkeep.backups import back_up
 
     names = back_up(_configuration(), file)
     size = file.stat().st_size
@@ -40,7 +40,7 @@ def restore(
 
     darner then starts paused, since it no longer knows what it did after the backup.
     """
-    from darner.projects.restoring import restore as restore_from
+    from darner.projects.upkeep.restoring import restore as restore_from
 
     restored = restore_from(_configuration(), file)
     if json:
@@ -58,7 +58,7 @@ def rotate_key(json: options.Json = False) -> None:
 
     The new key is DARNER_NEW_SECRET_KEY, or else is made here. Browsers must sign in again.
     """
-    from darner.projects.rotation import rotate
+    from darner.projects.upkeep.rotation import rotate
 
     rotated = rotate(_configuration())
     if json:
@@ -74,7 +74,7 @@ def move(json: options.Json = False) -> None:
 
     Stop the server first. The SQLite file stays as it is.
     """
-    from darner.projects.moving import move_to_postgresql
+    from darner.projects.upkeep.moving import move_to_postgresql
 
     counts = move_to_postgresql(_configuration())
     if json:

@@ -14,7 +14,7 @@ from darner.errors.flaw import Flaw, Unreadable
 from darner.errors.formats.values import values_in
 from darner.errors.issues import MAX_FLAWS
 from darner.errors.reading import read_events
-from darner.issues.event_ids import DerivedIds, event_id
+from darner.issues.events.ids import DerivedIds, event_id
 from darner.records.event import Event
 from darner.records.problem import Problem
 

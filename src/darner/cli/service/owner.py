@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from darner.cli.service.sign_ins import OWNER_FILE, SignIn, read_sign_in, save_sign_in
 from darner.projects.instance import Instance
-from darner.projects.sign_in import machine_token
+from darner.projects.people.sign_in import machine_token
 from darner.records.problem import Problem
 from darner.records.times import MINUTE
 from darner.worker.schedule import repeat

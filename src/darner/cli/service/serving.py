@@ -18,7 +18,7 @@ from darner.cli.service.owner import owner_signed_in
 from darner.cli.service.process import own_home
 from darner.projects.configuration import Configuration
 from darner.projects.instance import Instance, open_instance
-from darner.projects.sign_in import SignInLink, found_instance
+from darner.projects.people.sign_in import SignInLink, found_instance
 from darner.redaction.redactor import Redactor
 from darner.server.allocator import return_freed_memory
 from darner.server.app import create_app

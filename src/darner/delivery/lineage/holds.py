@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, func, select
 
-from darner.delivery.handovers import progress_of
+from darner.delivery.handover.progress import progress_of
 from darner.delivery.lineage.undoing import undone_paths
 from darner.projects.instance import Instance
 from darner.publishing.handover import Handover

@@ -4,11 +4,11 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from darner.delivery.handover.trouble import through
 from darner.delivery.lineage.remedies import Step, remedy_for, step_for
 from darner.delivery.lineage.reverting import prepare_revert
 from darner.delivery.lineage.suspects import Suspect, suspect_of
 from darner.delivery.lineage.waits import READ_AGAIN
-from darner.delivery.trouble import through
 from darner.delivery.watching.checking import watch_fixes
 from darner.delivery.watching.watches import all_fixes, change_watch, fix_of, seen_after
 from darner.issues.finding import IssueRow, find_issue

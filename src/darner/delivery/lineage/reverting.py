@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, insert
 
-from darner.delivery.pulls import finish_run
+from darner.delivery.pulls.rows import finish_run
 from darner.delivery.watching.merges import repository_with, why_absent
 from darner.delivery.watching.watches import change_watch, fix_of
 from darner.git.merging import Conflict, lay_over

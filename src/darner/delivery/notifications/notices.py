@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, select
 
-from darner.delivery.pulls import opened_of, pull_of
+from darner.delivery.pulls.rows import opened_of, pull_of
 from darner.issues.milestones import Mark, Milestone
 from darner.records.notifications import Topic
 from darner.records.stops import MergeStop

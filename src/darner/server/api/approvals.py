@@ -5,16 +5,16 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from darner.delivery import approvals
-from darner.delivery.ci_requests import ask_for_ci
-from darner.delivery.held_fixes import open_held_fix
-from darner.delivery.requeueing import publish_again
-from darner.delivery.waiting import WaitingFix, waiting_fixes
+from darner.delivery.approval import approvals
+from darner.delivery.approval.held_fixes import open_held_fix
+from darner.delivery.approval.requeueing import publish_again
+from darner.delivery.approval.waiting import WaitingFix, waiting_fixes
+from darner.delivery.pulls.ci_requests import ask_for_ci
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Sha256, Uuid
 from darner.projects.instance import Instance
 from darner.projects.lists import Listed, ListQuery
-from darner.runs.detail import run_detail
+from darner.runs.views.detail import run_detail
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.details import RunDetail
 from darner.server.api.shapes import Body, ProjectBody

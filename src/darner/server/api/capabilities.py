@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from darner.delivery.merging_obstacles import Obstacle, obstacles_to_merging
+from darner.delivery.merging.obstacles import Obstacle, obstacles_to_merging
 from darner.projects.access import Right, authorise
 from darner.projects.capabilities import Capability, capabilities_of
 from darner.projects.fields import Uuid

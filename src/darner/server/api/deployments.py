@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from darner.issues import deployment_views
-from darner.issues.build_views import FailedBuildView, list_failed_builds
-from darner.issues.deployment_views import DeploymentQuery, DeploymentView, deployment_view
-from darner.issues.reports import Report, record_report
+from darner.issues.deploys import deployment_views
+from darner.issues.deploys.build_views import FailedBuildView, list_failed_builds
+from darner.issues.deploys.deployment_views import DeploymentQuery, DeploymentView, deployment_view
+from darner.issues.deploys.reports import Report, record_report
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Uuid
 from darner.projects.lists import Listed, ListQuery

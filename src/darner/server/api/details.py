@@ -17,9 +17,9 @@ from darner.records.holds import Hold, Violation
 from darner.records.proof import Proof, RepositoryChecks, Script, Suspicion
 from darner.records.review import Review
 from darner.records.source import Origin, SourceCode
-from darner.runs.lineage_views import LineageEvidence
 from darner.runs.reasons import NoRunCode
-from darner.runs.summaries import RunSummary
+from darner.runs.views.aftermaths import LineageEvidence
+from darner.runs.views.summaries import RunSummary
 
 
 @dataclass(frozen=True, kw_only=True)

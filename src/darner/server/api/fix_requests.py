@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from darner.projects.access import Right, authorise
-from darner.runs.detail import run_detail
+from darner.runs.views.detail import run_detail
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.details import RunDetail
 from darner.server.api.shapes import ProjectBody

@@ -7,15 +7,17 @@ from fastapi import APIRouter
 from pydantic import AfterValidator, Field, model_validator
 from sqlalchemy import Connection
 
-from darner.delivery.merging import leaving_the_queue
+from darner.delivery.merging.advancing import leaving_the_queue
 from darner.forges import connections
 from darner.forges.addresses import GITHUB, server_address
-from darner.projects import forge_accounts, forge_clients, forge_logins
 from darner.projects.access import require_operator
 from darner.projects.fields import Moment, Uuid
-from darner.projects.forge_apps import begin_app
-from darner.projects.forge_links import projects_on
-from darner.projects.forge_logins import Login
+from darner.projects.forge import accounts as forge_accounts
+from darner.projects.forge import clients as forge_clients
+from darner.projects.forge import logins as forge_logins
+from darner.projects.forge.apps import begin_app
+from darner.projects.forge.linking import projects_on
+from darner.projects.forge.logins import Login
 from darner.projects.merging import projects_through, wake_merges
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.shapes import Answer, Body, WholeList

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from darner.issues import listing
-from darner.issues.event_views import sample_views
+from darner.issues.events.views import sample_views
 from darner.issues.finding import authorised_issue
 from darner.issues.summaries import IssueSummary
 from darner.issues.triage import change_status, merge_duplicates
@@ -14,7 +14,7 @@ from darner.projects.access import Right, authorise
 from darner.projects.fields import Uuid
 from darner.projects.lists import Listed
 from darner.records.statuses import IssueStatus
-from darner.runs.issue_detail import issue_detail
+from darner.runs.views.issue_detail import issue_detail
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.details import IssueDetail, StoredEvent
 from darner.server.api.shapes import Body, WholeList

@@ -5,7 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from darner.errors.arrivals import MAX_EVENT_VALUES
 from darner.errors.formats.values import is_crowded
-from darner.issues.logs import LogReceipt, record_log
+from darner.issues.events.logs import LogReceipt, record_log
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Name, Uuid
 from darner.projects.resources import find_resource

@@ -5,10 +5,11 @@ from dataclasses import asdict
 from fastapi import APIRouter
 from pydantic import Field
 
-from darner.projects import people, sign_in
 from darner.projects.access import Right, Role, authorise
 from darner.projects.fields import Moment, Name, Uuid
-from darner.projects.minting import describe_token
+from darner.projects.people import members as people
+from darner.projects.people import sign_in
+from darner.projects.people.minting import describe_token
 from darner.projects.projects import projects_of
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.projects import Project

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path
 from pydantic import Field, StrictBool
 from sqlalchemy import Connection
 
-from darner.delivery.merging import leaving_the_queue
+from darner.delivery.merging.advancing import leaving_the_queue
 from darner.projects import keys, projects, resources
 from darner.projects.access import Caller, Right, Role, authorise, may, require_operator
 from darner.projects.audit import audit

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from darner.delivery.merging import leaving_the_queue
+from darner.delivery.merging.advancing import leaving_the_queue
 from darner.projects import repositories
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Folder, Moment, Uuid

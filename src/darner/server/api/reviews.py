@@ -10,7 +10,7 @@ from darner.projects.access import Right, authorise
 from darner.projects.fields import Moment, Uuid
 from darner.projects.lists import Listed
 from darner.records.pulls import Delivery
-from darner.runs.detail import run_detail
+from darner.runs.views.detail import run_detail
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.details import RunDetail
 from darner.server.api.shapes import Answer, Body, ProjectBody

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 from darner.issues.milestones import Mark, timeline_of
 from darner.projects.fields import Moment, Uuid
 from darner.records.times import iso
-from darner.runs.detail import require_readable
 from darner.runs.transcripts import Exchange, transcript_of
+from darner.runs.views.detail import require_readable
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.shapes import WholeList
 from darner.server.api.views import view_answer

@@ -7,7 +7,7 @@ from darner.projects.access import Right, authorise
 from darner.projects.audit import audit
 from darner.projects.fields import Uuid
 from darner.runs import cancelling, starting
-from darner.runs.detail import require_readable, run_detail
+from darner.runs.views.detail import require_readable, run_detail
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.details import RunDetail
 from darner.server.api.views import view_answer

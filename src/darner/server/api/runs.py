@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query, Response
 
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Uuid
-from darner.runs import detail, listing
-from darner.runs.filters import RunQuery
+from darner.runs.views import detail, listing
+from darner.runs.views.filters import RunQuery
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.details import RunDetail
 from darner.server.api.views import view_answer

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from fastapi import APIRouter
 from pydantic import Field
 
-from darner.projects import sign_in
 from darner.projects.fields import Name
-from darner.projects.minting import describe_token
+from darner.projects.people import sign_in
+from darner.projects.people.minting import describe_token
 from darner.server.api.context import TheInstance
 from darner.server.api.shapes import Body
 from darner.server.api.tokens import IssuedToken

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from darner.errors.source_maps import SourceMap
-from darner.issues.source_maps import MAX_MAP_MB, save_source_map
+from darner.issues.events.source_maps import MAX_MAP_MB, save_source_map
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Uuid
 from darner.server.api.context import TheCaller, TheInstance

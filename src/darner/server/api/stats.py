@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from darner.projects.access import Right, authorise
-from darner.runs.stats import ResourceActivity, Stats, StatsQuery, resource_activity, stats_of
+from darner.runs.views.stats import ResourceActivity, Stats, StatsQuery, resource_activity, stats_of
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.shapes import WholeList
 

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter
 from pydantic import Field, StrictBool
 
-from darner.projects import minting, revoking
 from darner.projects.fields import Moment, Name, Uuid
+from darner.projects.people import minting, revoking
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.shapes import Answer, Body, WholeList
 

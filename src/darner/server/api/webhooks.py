@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from darner.projects.forge_accounts import WEBHOOK_PATH
+from darner.projects.forge.accounts import WEBHOOK_PATH
 from darner.server.api.context import TheInstance
 from darner.sources.forge.waking import take_webhook
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
 
-from darner.issues.occurrences import Sender
+from darner.issues.events.occurrences import Sender
 from darner.projects.instance import Instance
 from darner.records.refusals import Forbidden, Unavailable
 from darner.records.statuses import Channel

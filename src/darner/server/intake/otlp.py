@@ -20,7 +20,7 @@ from darner.errors.formats.values import (
     decode_json,
     is_crowded,
 )
-from darner.issues.event_ids import DerivedIds, digest
+from darner.issues.events.ids import DerivedIds, digest
 from darner.records.event import Event
 from darner.records.problem import Problem
 from darner.records.refusals import TooLarge

@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeVar
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from darner.issues.event_ids import event_id
-from darner.issues.recorder import Dropped, Outcome, Recorder, Sent
+from darner.issues.events.ids import event_id
+from darner.issues.events.recorder import Dropped, Outcome, Recorder, Sent
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
 from darner.records.refusals import Forbidden, Limited, TooLarge, Unavailable

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from darner.errors.formats.otlp import Span
-from darner.issues.event_ids import digest
+from darner.issues.events.ids import digest
 from darner.records.memo import Memo
 
 _MAX_SIGHTINGS = 50

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from darner.issues.recorder import Outcome, Recorder, Sent
+from darner.issues.events.recorder import Outcome, Recorder, Sent
 from darner.records.refusals import Unavailable
 
 _BATCH_EVENTS = 200

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from darner.projects.access import Caller
-from darner.projects.tokens import identify
+from darner.projects.people.tokens import identify
 from darner.records.refusals import Unauthenticated
 from darner.records.times import DAY, HOUR
 from darner.server.web.cookies import Jar

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import exists, select
 
 from darner.projects.capabilities import model_capability
-from darner.projects.forge_accounts import all_accounts
+from darner.projects.forge.accounts import all_accounts
 from darner.projects.links import link_of
 from darner.projects.settings import settings_of
 from darner.server.web.visit import Visit

@@ -9,11 +9,11 @@ from sqlalchemy import func, or_, select, update
 
 from darner.errors.build_logs import BuildLog
 from darner.forges.interface import RateLimited
-from darner.issues.builds import BuildFailure, record_failure, resolve_if_open
-from darner.issues.event_ids import digest
-from darner.issues.occurrences import DEFAULT_ENVIRONMENT
+from darner.issues.deploys.builds import BuildFailure, record_failure, resolve_if_open
+from darner.issues.events.ids import digest
+from darner.issues.events.occurrences import DEFAULT_ENVIRONMENT
 from darner.issues.told import resource_holding
-from darner.projects.forge_accounts import forge_of
+from darner.projects.forge.accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.repositories import fetch_repository

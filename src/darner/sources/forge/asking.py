@@ -11,8 +11,8 @@ from darner.projects.access import Caller
 from darner.projects.audit import Actor, audit
 from darner.projects.binding import BlockerCode
 from darner.projects.capabilities import has_sandbox
-from darner.projects.forge_accounts import forge_of
-from darner.projects.forge_links import check_link
+from darner.projects.forge.accounts import forge_of
+from darner.projects.forge.linking import check_link
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.secrets import redactor_for

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select
 
 from darner.forges.interface import Forge, PermissionMissing, Rejected
 from darner.forges.records import ForgeDeployment
-from darner.issues.verification import FIRST_RETRY, fetch_and_verify
+from darner.issues.deploys.verification import FIRST_RETRY, fetch_and_verify
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.resources import resources_of

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 
-from darner.delivery.happenings import on_happening
+from darner.delivery.pulls.happenings import on_happening
 from darner.forges import interface
 from darner.forges.interface import Forge
 from darner.forges.records import Commented, Happening, Labeled, PullChanged
 from darner.git import mirror
-from darner.projects.forge_links import check_link
+from darner.projects.forge.linking import check_link
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.settings import settings_of

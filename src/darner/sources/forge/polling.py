@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, select, update
 
 from darner.forges.interface import RateLimited
-from darner.projects.forge_accounts import forge_of
-from darner.projects.forge_links import Trouble, check_link, note_trouble
+from darner.projects.forge.accounts import forge_of
+from darner.projects.forge.linking import Trouble, check_link, note_trouble
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.records.problem import Problem

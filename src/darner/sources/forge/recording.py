@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, insert, select, update
 
-from darner.issues.occurrences import DEFAULT_ENVIRONMENT
+from darner.issues.events.occurrences import DEFAULT_ENVIRONMENT
 from darner.issues.state import set_status
 from darner.projects.links import Link
 from darner.projects.resources import ensure_resource, resources_of

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import delete, select, update
 
 from darner.forges.webhooks import BadSignature, Delivery, read_delivery
-from darner.projects.forge_accounts import Account, all_accounts
+from darner.projects.forge.accounts import Account, all_accounts
 from darner.projects.instance import Instance
 from darner.records.refusals import Unauthenticated
 from darner.records.times import DAY

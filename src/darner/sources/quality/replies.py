@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import delete, select
 
-from darner.issues.event_ids import digest
+from darner.issues.events.ids import digest
 from darner.records.conversation import Prompt, Reply, Usage
 from darner.records.storing import from_document, to_document
 from darner.records.times import DAY

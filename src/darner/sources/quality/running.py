@@ -11,7 +11,7 @@ from darner.forges.interface import ForgeError
 from darner.git.diffs import paths_between
 from darner.git.mirror import RemoteError
 from darner.git.repository import Repository
-from darner.projects.forge_accounts import forge_of
+from darner.projects.forge.accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
 from darner.projects.projects import lock_project

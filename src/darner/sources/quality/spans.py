@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from darner.issues.deployments import newest_deployments
+from darner.issues.deploys.deployments import newest_deployments
 from darner.projects.links import Link
 from darner.projects.quality_starts import quality_since
 from darner.proof.commands.folder import holds

@@ -10,8 +10,8 @@ from darner.issues.told import Told, record_told
 from darner.projects.access import Caller, Right
 from darner.projects.audit import audit
 from darner.projects.capabilities import has_sandbox
-from darner.projects.forge_links import check_link
-from darner.projects.forge_logins import require_can_push
+from darner.projects.forge.linking import check_link
+from darner.projects.forge.logins import require_can_push
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
 from darner.records.finding import Finding

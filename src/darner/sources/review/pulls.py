@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import select, update
 
 from darner.forges.interface import Forge
-from darner.projects.forge_accounts import forge_of
+from darner.projects.forge.accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.secrets import redactor_for

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from darner.projects.access import Caller, Right, authorise, may
-from darner.projects.forge_logins import login_on
+from darner.projects.forge.logins import login_on
 from darner.projects.links import link_of
 from darner.projects.settings import settings_of
 from darner.projects.sign_off import sign_off_of

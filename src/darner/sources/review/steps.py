@@ -12,7 +12,7 @@ from darner.git import mirror
 from darner.git.diffs import lines_shown
 from darner.git.repository import Repository
 from darner.policy.committed_secrets import learn_committed_secrets
-from darner.projects.forge_links import check_link
+from darner.projects.forge.linking import check_link
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.repositories import fetch_repository, mirror_of, mirrored, remote_for

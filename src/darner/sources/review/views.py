@@ -22,7 +22,7 @@ from darner.records.statuses import RunTrigger
 from darner.records.storing import from_document
 from darner.redaction.redactor import Redactor
 from darner.runs.spending import usage_of
-from darner.runs.summaries import RunSummary, run_summaries
+from darner.runs.views.summaries import RunSummary, run_summaries
 from darner.sources.review.codes import Reason
 from darner.sources.review.rules import ReviewStatus, chosen, why_no_fix, why_unfixable
 from darner.sources.review.standing import findings_of, fix_standing, fixes_of, review_for

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from darner.fixing.outline import enclosing
 from darner.fixing.shelf import Shelf, clip_line
-from darner.projects.forge_accounts import forge_of
+from darner.projects.forge.accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.repositories import fetch_repository

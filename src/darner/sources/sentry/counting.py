@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import Connection, insert, select, update
 
 from darner.errors.titles import culprit_text
+from darner.issues.events.samples import keep_sample
 from darner.issues.finding import find_issue
 from darner.issues.milestones import Mark, mark_issue
-from darner.issues.samples import keep_sample
 from darner.records.statuses import Channel, IssueSource, IssueStatus
 from darner.records.times import HOUR, MINUTE
 from darner.runs.eligibility import OCCURRENCES_NEEDED

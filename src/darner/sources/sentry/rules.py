@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from darner.issues.occurrences import DEFAULT_ENVIRONMENT
+from darner.issues.events.occurrences import DEFAULT_ENVIRONMENT
 from darner.records.statuses import IssueStatus
 from darner.sources.sentry.answers import SentryIssue, Share
 

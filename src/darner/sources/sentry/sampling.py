@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from darner.errors.arrivals import arrival_of
 from darner.errors.titles import title
-from darner.issues.occurrences import Sender, occurrence_of
+from darner.issues.events.occurrences import Sender, occurrence_of
 from darner.projects.secrets import redactor_for
 from darner.records.event import Event
 from darner.records.statuses import Channel

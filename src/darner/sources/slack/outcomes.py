@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from darner.delivery.pulls import opened_of, pull_of
+from darner.delivery.pulls.rows import opened_of, pull_of
 from darner.issues.milestone_feed import has_unread, take_unread
 from darner.issues.milestones import Mark, Milestone
 from darner.projects.instance import Instance

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 from starlette.responses import Response
 
-from darner.delivery.waiting import count_waiting, waiting_runs
+from darner.delivery.approval.waiting import count_waiting, waiting_runs
 from darner.projects.fields import Sha256, Uuid
 from darner.projects.lists import ListQuery
 from darner.server.api import approvals, run_starts

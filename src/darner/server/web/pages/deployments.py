@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from darner.issues.build_views import list_failed_builds
-from darner.issues.deployment_views import DeploymentQuery, list_deployments
+from darner.issues.deploys.build_views import list_failed_builds
+from darner.issues.deploys.deployment_views import DeploymentQuery, list_deployments
 from darner.projects.lists import ListQuery
 from darner.projects.resources import resources_of
 from darner.server.web.menu import Entry

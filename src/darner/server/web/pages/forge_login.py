@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query
 from starlette.responses import RedirectResponse, Response
 
-from darner.projects import forge_sign_in
 from darner.projects.fields import Uuid
-from darner.projects.forge_clients import CALLBACK_PATH, sign_in_forges
-from darner.projects.forge_roles import identity_of
-from darner.projects.forge_sign_in import Trip
+from darner.projects.forge import sign_in as forge_sign_in
+from darner.projects.forge.clients import CALLBACK_PATH, sign_in_forges
+from darner.projects.forge.roles import identity_of
+from darner.projects.forge.sign_in import Trip
 from darner.records.problem import Problem
 from darner.records.refusals import Forbidden
 from darner.records.times import MINUTE

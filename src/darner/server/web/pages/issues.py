@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 from starlette.responses import Response
 
-from darner.issues.event_views import event_view
+from darner.issues.events.samples import latest_event
+from darner.issues.events.views import event_view
 from darner.issues.finding import authorised_issue
 from darner.issues.listing import IssueQuery, list_issues
-from darner.issues.samples import latest_event
 from darner.issues.trends import event_counts
 from darner.projects.access import Right
 from darner.projects.fields import Uuid
@@ -19,9 +19,9 @@ from darner.projects.settings import settings_of
 from darner.records.statuses import IN_PROGRESS, IssueSource, IssueStatus
 from darner.records.times import DAY, HOUR
 from darner.records.ways import Start, way_of
-from darner.runs.filters import window_start
-from darner.runs.issue_detail import issue_detail
-from darner.runs.traces import with_source
+from darner.runs.views.filters import window_start
+from darner.runs.views.issue_detail import issue_detail
+from darner.runs.views.traces import with_source
 from darner.server.api.issues import IssueChange, change_issue
 from darner.server.api.run_starts import RunStart, start_run
 from darner.server.web.menu import Entry

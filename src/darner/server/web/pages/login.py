@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query
 from starlette.responses import Response
 
-from darner.projects import sign_in
-from darner.projects.forge_clients import sign_in_forges
-from darner.projects.revoking import revoke_token
+from darner.projects.forge.clients import sign_in_forges
+from darner.projects.people import sign_in
+from darner.projects.people.revoking import revoke_token
 from darner.records.refusals import Unauthenticated
 from darner.server.web.sessions import drop_session, start_session
 from darner.server.web.visit import Anyone, SignedIn

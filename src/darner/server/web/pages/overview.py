@@ -11,11 +11,11 @@ from darner.projects.binding import blocker_of
 from darner.projects.capabilities import capabilities_of
 from darner.projects.controls import controls_of
 from darner.projects.settings import settings_of
-from darner.runs.filters import RunQuery, window_start
-from darner.runs.listing import list_runs
 from darner.runs.outcomes_costs import spent_since
 from darner.runs.spending import model_is_priced, room_today
-from darner.runs.stats import StatsQuery, resource_activity, stats_of
+from darner.runs.views.filters import RunQuery, window_start
+from darner.runs.views.listing import list_runs
+from darner.runs.views.stats import StatsQuery, resource_activity, stats_of
 from darner.server.web.menu import Entry
 from darner.server.web.queries import query_of
 from darner.server.web.visit import SignedIn

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 from starlette.responses import Response
 
-from darner.projects import people
 from darner.projects.access import Right, Role, authorise
 from darner.projects.fields import Uuid
+from darner.projects.people import members as people
 from darner.server.api import people as api
 from darner.server.web.filters import counted
 from darner.server.web.forms import Filled, Posted, show_once, shown_once

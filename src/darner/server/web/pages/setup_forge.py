@@ -9,9 +9,9 @@ from starlette.responses import RedirectResponse, Response
 from darner.forges.addresses import GITHUB
 from darner.forges.gitea.api import SCOPES
 from darner.projects.fields import Uuid
-from darner.projects.forge_apps import FORM_PATH, RETURN_PATH, app_form, finish_app
-from darner.projects.forge_clients import CALLBACK_PATH, NewClient
-from darner.projects.forge_roles import identity_of
+from darner.projects.forge.apps import FORM_PATH, RETURN_PATH, app_form, finish_app
+from darner.projects.forge.clients import CALLBACK_PATH, NewClient
+from darner.projects.forge.roles import identity_of
 from darner.server.api import forges as api
 from darner.server.web.forms import Filled, Posted
 from darner.server.web.menu import Entry

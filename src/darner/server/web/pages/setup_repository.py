@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from darner.forges.reach import MAX_LISTED
 from darner.projects.access import Right, authorise, require_operator
-from darner.projects.forge_choices import reach_of_accounts
+from darner.projects.forge.choices import reach_of_accounts
 from darner.projects.links import link_of
 from darner.records.problem import Problem
 from darner.server.api import projects, repositories

@@ -1,0 +1,1 @@
+"""Fixes that wait for a person, and what the person decides."""

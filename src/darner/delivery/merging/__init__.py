@@ -1,0 +1,1 @@
+"""Merges the fixes that darner may merge by itself."""

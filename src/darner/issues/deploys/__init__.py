@@ -1,0 +1,1 @@
+"""Deployments and failed builds, and the commit that threw an error."""

@@ -1,0 +1,1 @@
+"""Counts each event on its issue, and keeps a few whole."""

@@ -1,0 +1,1 @@
+"""Runs and their figures, as the API shows them."""
