@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from darner.cli.map_files import find_source_maps
 from darner.errors.minified import missing_maps
 from darner.records.problem import Problem
-from darner.sources.map_files import find_source_maps
 from tests.errors.reading import only_event, place, sample
 from tests.kit.repos import write_files
 

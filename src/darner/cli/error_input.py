@@ -9,6 +9,7 @@ from pathlib import Path
 import typer
 
 from darner.cli.inputs import open_input
+from darner.cli.map_files import find_source_maps
 from darner.cli.output import printable, warn
 from darner.cli.secrets import own_redactor
 from darner.errors.flaw import Flaw, Unreadable
@@ -18,7 +19,6 @@ from darner.errors.reading import read_events
 from darner.errors.titles import culprit_text, title
 from darner.records.event import Event
 from darner.records.problem import Interrupted, Problem
-from darner.sources.map_files import find_source_maps
 
 Hide = Callable[[str], str]
 

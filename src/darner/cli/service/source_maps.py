@@ -24,9 +24,9 @@ def upload(
 
     Upload before you deploy: a map applies to the events that come after it.
     """
+    from darner.cli.map_files import maps_in
     from darner.cli.service.client import Client
     from darner.errors.minified import without_hash
-    from darner.sources.map_files import maps_in
 
     maps, client = maps_in(path), Client(project)
     top = path.absolute() if path.is_dir() else path.absolute().parent

@@ -9,9 +9,9 @@ from darner.projects.instance import Instance
 from darner.records.codes import FailureCode
 from darner.records.times import MINUTE
 from darner.runs.quality_limits import quality_limit
+from darner.sources.paid_scans.leases import Leases
+from darner.sources.paid_scans.running import MAX_SECONDS, reason_to_wait
 from darner.sources.quality.gathering import IS_WANTED, ScanRow
-from darner.sources.quality.leases import Leases
-from darner.sources.quality.paid_scans import MAX_SECONDS, reason_to_wait
 from darner.sources.quality.recording import findings_left
 from darner.sources.quality.states import ScanStatus, WaitingReason
 from darner.store.tables.scans import scans

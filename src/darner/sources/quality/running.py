@@ -21,8 +21,8 @@ from darner.records.codes import FailureCode, RunFailure
 from darner.records.refusals import Unavailable
 from darner.runs.claim import Lost, Wait
 from darner.scanning.scanner import Difference, Scan
+from darner.sources.paid_scans.running import scan_within_budgets
 from darner.sources.quality.claims import MAX_TRIES, ScanClaim, claim_scan
-from darner.sources.quality.paid_scans import scan_within_budgets
 from darner.sources.quality.recording import record_findings
 from darner.sources.quality.spans import Span, first_span, rollouts_of
 from darner.sources.quality.states import ScanOutcome, ScanStatus, WaitingReason

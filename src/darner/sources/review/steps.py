@@ -24,7 +24,7 @@ from darner.records.times import MINUTE
 from darner.records.tree import Tree
 from darner.runs.claim import Wait
 from darner.scanning.comparing import since_merge_base
-from darner.sources.quality.paid_scans import reason_to_wait, scan_within_budgets
+from darner.sources.paid_scans.running import reason_to_wait, scan_within_budgets
 from darner.sources.review.codes import ReviewCode
 from darner.sources.review.posting import posting_of
 from darner.sources.review.pulls import forge_holding, read_pull

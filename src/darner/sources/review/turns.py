@@ -14,7 +14,7 @@ from darner.records import refusals
 from darner.records.codes import FailureCode
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
-from darner.sources.quality.leases import Leases
+from darner.sources.paid_scans.leases import Leases
 from darner.sources.review.codes import Reason, ReviewCode
 from darner.sources.review.rules import ReviewStatus
 from darner.store.columns import storable

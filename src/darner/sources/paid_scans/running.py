@@ -21,7 +21,7 @@ from darner.runs.metering import MeteredModel, Payer
 from darner.runs.spending import model_is_priced, room_today, usage_of
 from darner.runs.working import allowance_left
 from darner.scanning.scanner import Difference, Scan, scan
-from darner.sources.quality.replies import RememberingModel
+from darner.sources.paid_scans.replies import RememberingModel
 
 MAX_SECONDS = 10 * MINUTE
 

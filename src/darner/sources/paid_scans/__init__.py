@@ -1,0 +1,1 @@
+"""What Code Quality and reviews share: a scan that costs money, and a worker's hold on it."""
