@@ -15,7 +15,8 @@ from pathlib import Path
 from darner.cli.folders import cache_folder
 from darner.git.diffs import write_diff
 from darner.git.repository import Repository
-from darner.policy.patch_verdict import PatchRules, judge_patch
+from darner.policy.patches.rules import PatchRules
+from darner.policy.patches.verdict import judge_patch
 from darner.records.patch import Patch
 from darner.redaction.redactor import Redactor
 

@@ -1,6 +1,7 @@
 """Polling alone tells all that people do."""
 
-from darner.forges.records import Commented, Labeled, Person, PullChanged, Reviewed, Verdict
+from darner.forges.records import Commented, Labeled, PullChanged, Reviewed, Verdict
+from darner.records.pulls import Person
 from tests.kit.forges import OWNER
 
 

@@ -7,9 +7,11 @@ import pytest
 from darner.forges.choice import open_forge
 from darner.forges.connections import dump_connection, load_connection
 from darner.forges.interface import AccessLost
-from darner.forges.records import Checks, CheckState, PullState, Role
+from darner.forges.records import Role
 from darner.git.mirror import Mirror
 from darner.policy.workflows.facts import unsafe_labelers
+from darner.records.checks import Checks, CheckState
+from darner.records.pulls import PullState
 from tests.kit.forges import OWNER
 
 

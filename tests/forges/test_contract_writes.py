@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 
 from darner.forges.interface import RateLimited, Rejected, Unavailable
-from darner.forges.records import Label, LineComment, Proposal, PullState
+from darner.forges.records import Label, LineComment, Proposal
 from darner.forges.repeatable import marked
+from darner.records.pulls import PullState
 from tests.kit.forges import OWNER, Fault, Faults
 
 FIX = Proposal("darner/fix-1", "main", "Count a missing price as zero", "The cause.", draft=True)

@@ -1,10 +1,10 @@
 import pytest
 
-from darner.forges.records import ACTIONS, Check, Checks, CheckState
 from darner.policy.workflows.facts import Facts, Stage, unsafe_labelers
 from darner.publishing.gate import judge_workflows, outside_hold
 from darner.publishing.handover import Trust
 from darner.publishing.outcomes import ReadAt
+from darner.records.checks import ACTIONS, Check, Checks, CheckState
 from tests.kit.workflows import GATE, MAIN, ON_LABEL, SECRET, job, tree_of, workflow
 
 UNGATED = {MAIN: workflow(test=job(env=SECRET))}

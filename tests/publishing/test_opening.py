@@ -3,7 +3,7 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from darner.policy.patch_rules import PatchRules
+from darner.policy.patches.rules import PatchRules
 from darner.publishing.handover import Handover, Subject, Terms, Trust
 from darner.publishing.opening import read_held_workflows
 from darner.publishing.outcomes import Opened

@@ -1,8 +1,8 @@
 import pytest
 
-from darner.forges.records import Person, PullSummary
 from darner.publishing.handover import Subject
 from darner.publishing.rivals import issue_marker, rival
+from darner.records.pulls import Person, PullSummary
 
 URL = "https://forge.example/acme/shop"
 ISSUE, ERROR = Subject(forge_issue=12), Subject("3f9a2c71d0", aliases=("SHOP-4F",))

@@ -11,7 +11,7 @@ from darner.errors.build_logs import build_error, placed
 from darner.fixing.briefing.changes import describe_build
 from darner.fixing.shelf import Shelf, Unreadable
 from darner.fixing.views import subject_view
-from darner.policy.committed_secrets import learn_committed_secrets
+from darner.policy.files.committed_secrets import learn_committed_secrets
 from darner.proof.views import Json
 from darner.publishing.handover import Subject
 from darner.records.build import FailedBuild

@@ -11,9 +11,9 @@ from darner.cli.output import print_json, printable
 from darner.records.holds import DEFAULT_MAX_FILES, DEFAULT_MAX_LINES
 
 if TYPE_CHECKING:
-    from darner.policy.patch_verdict import PatchVerdict
-    from darner.policy.titles import Title
-    from darner.policy.weakening import Sign
+    from darner.policy.patches.verdict import PatchVerdict
+    from darner.policy.patches.weakening import Sign
+    from darner.policy.wording.titles import Title
 
 MAX_PATCH_MB = 20
 NEEDS_A_PERSON = 1
@@ -68,9 +68,10 @@ def check_patch(
         pool.submit(redactor.load)
         from darner.git.diffs import read_diff
         from darner.git.repository import Repository
-        from darner.policy.patch_verdict import PatchRules, judge_patch
-        from darner.policy.titles import PublicIssue, fix_title
-        from darner.policy.weakening import weakening_signs
+        from darner.policy.patches.rules import PatchRules
+        from darner.policy.patches.verdict import judge_patch
+        from darner.policy.patches.weakening import weakening_signs
+        from darner.policy.wording.titles import PublicIssue, fix_title
 
         rules = PatchRules(
             max_files=max_files,

@@ -13,7 +13,7 @@ from darner.cli.secrets import own_redactor
 from darner.errors.mapping import map_error
 from darner.git.history import identity, latest_tag
 from darner.git.repository import Repository
-from darner.policy.committed_secrets import learn_committed_secrets
+from darner.policy.files.committed_secrets import learn_committed_secrets
 from darner.proof.baselines import BaselineCache
 from darner.proof.commands.choice import choose_resource, choose_resources
 from darner.proof.workshop import Workshop

@@ -29,8 +29,8 @@ from darner.git.history import recent_commits, released_commit
 from darner.git.program import GitError
 from darner.models.budget import Budget
 from darner.models.interface import Model
-from darner.policy.patch_rules import PatchRules
-from darner.policy.titles import fix_title
+from darner.policy.patches.rules import PatchRules
+from darner.policy.wording.titles import fix_title
 from darner.proof.views import Json
 from darner.proof.workshop import Workshop
 from darner.records.codes import FailureCode, SkipCode

@@ -16,7 +16,7 @@ from darner.cli.pull_options import Target
 from darner.fixing.views import hide_fields
 from darner.forges.interface import RateLimited, Unavailable
 from darner.git.commits import configured_author
-from darner.policy.patch_rules import PatchRules
+from darner.policy.patches.rules import PatchRules
 from darner.proof.bisect import find_first_bad_commit
 from darner.proof.views import Json, verdict_view
 from darner.proof.workshop import Workshop

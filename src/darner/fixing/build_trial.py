@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from darner.fixing.workplace import Workplace
-from darner.policy.file_kinds import is_dependency_file
+from darner.policy.files.kinds import is_dependency_file
 from darner.proof.build_failures import Failing, Standing, goal_of, run_again, standing_of
 from darner.proof.regression import Objection
 from darner.proof.reporting import Reporter

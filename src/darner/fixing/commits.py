@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Callable
 
 from darner.git.branches import PREFIX
-from darner.policy.masking import NUMBER, STRING
-from darner.policy.posted_text import commit_text
+from darner.policy.wording.masking import NUMBER, STRING
+from darner.policy.wording.posted_text import commit_text
 from darner.records.excerpts import one_line
 from darner.records.proof import ProofStatus, SuspicionCode
 from darner.records.run import Result

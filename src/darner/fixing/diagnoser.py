@@ -16,7 +16,7 @@ from darner.fixing.submission import SUBMIT_DIAGNOSIS, Draft, take
 from darner.fixing.wording import prompt
 from darner.models.budget import Budget
 from darner.models.interface import Model
-from darner.policy.committed_secrets import learn_committed_secrets
+from darner.policy.files.committed_secrets import learn_committed_secrets
 from darner.records.codes import FailureCode, RunFailure, SkipCode
 from darner.records.run import Failure, Result
 from darner.records.task import Task

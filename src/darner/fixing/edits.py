@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from darner.policy.file_kinds import is_secret_file
+from darner.policy.files.kinds import is_secret_file
 from darner.records.patch import Patch, PatchedTree, is_inside_tree
 from darner.records.tree import Mode, Tree, is_binary
 from darner.redaction.secret import REDACTED

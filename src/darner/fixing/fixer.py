@@ -30,8 +30,8 @@ from darner.fixing.submission import Draft, submit_tool, take
 from darner.fixing.trial_runs import TrialRuns
 from darner.fixing.wording import prompt
 from darner.fixing.workplace import Workplace
-from darner.policy.patch_verdict import PatchVerdict, judge_patch
-from darner.policy.weakening import Sign, weakening_signs
+from darner.policy.patches.verdict import PatchVerdict, judge_patch
+from darner.policy.patches.weakening import Sign, weakening_signs
 from darner.proof.build_prover import prove_build
 from darner.proof.parts import split
 from darner.proof.prover import prove, reproduces

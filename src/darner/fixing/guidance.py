@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from darner.fixing.shelf import Shelf
-from darner.policy.file_kinds import is_vendored
+from darner.policy.files.kinds import is_vendored
 from darner.records.tree import Mode, decode
 
 NAMES = ("AGENTS.md", "CLAUDE.md")

@@ -14,9 +14,9 @@ from darner.fixing.guidance import Guidance
 from darner.fixing.outline import enclosing
 from darner.fixing.schemas import TEXT, many, record
 from darner.fixing.shelf import Shelf, Unreadable, clip_line
-from darner.policy.file_kinds import LOCK_FILES, is_documentation, is_vendored
-from darner.policy.paths import name_of
-from darner.policy.tests import is_test
+from darner.policy.files.kinds import LOCK_FILES, is_documentation, is_vendored
+from darner.policy.files.paths import name_of
+from darner.policy.files.tests import is_test
 from darner.records.conversation import Tool
 from darner.records.excerpts import excerpt, some_of
 

@@ -10,8 +10,8 @@ from darner.fixing.reviewers import Reviewers
 from darner.fixing.rounds import MAX_ROUNDS, decide_round, with_settled
 from darner.fixing.shelf import Shelf
 from darner.fixing.workplace import Workplace
-from darner.policy.committed_secrets import learn_committed_secrets
-from darner.policy.file_kinds import is_configuration, is_dependency_file
+from darner.policy.files.committed_secrets import learn_committed_secrets
+from darner.policy.files.kinds import is_configuration, is_dependency_file
 from darner.proof.parts import split
 from darner.records.codes import ContextOverflow, FailureCode, RunFailure, SkipCode
 from darner.records.diagnosis import Category, Diagnosis

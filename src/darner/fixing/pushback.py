@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from darner.fixing.submission import Draft
-from darner.policy.patch_verdict import PatchVerdict
-from darner.policy.weakening import Sign
+from darner.policy.patches.verdict import PatchVerdict
+from darner.policy.patches.weakening import Sign
 from darner.records.codes import SkipCode
 from darner.records.diagnosis import Category, Confidence
 from darner.records.excerpts import excerpt, some_of

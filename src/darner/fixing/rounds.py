@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from darner.policy.weakening import Sign
+from darner.policy.patches.weakening import Sign
 from darner.records.codes import FailureCode
 from darner.records.review import (
     Finding,

@@ -3,8 +3,8 @@
 import re
 from pathlib import PurePosixPath
 
-from darner.policy.languages import language_of
-from darner.policy.tested_code import is_tested
+from darner.policy.files.languages import language_of
+from darner.policy.files.tested_code import is_tested
 from darner.proof.workbench import SCRIPT_STEM
 from darner.records.resource import Resource
 from darner.records.tree import Tree, read_text

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from darner.fixing.outline import Definition, outline
-from darner.policy.file_kinds import is_secret_file
+from darner.policy.files.kinds import is_secret_file
 from darner.records.tree import Mode, Tree, decode, is_binary
 
 MAX_FILE_BYTES = 2 * 2**20

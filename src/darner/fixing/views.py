@@ -10,7 +10,7 @@ import msgspec
 
 from darner.fixing.hiding import with_source_hidden
 from darner.git.diffs import write_diff
-from darner.policy.tests import is_test
+from darner.policy.files.tests import is_test
 from darner.proof.views import Json, explained, verdict_view
 from darner.records.codes import SkipCode
 from darner.records.event import MappedError

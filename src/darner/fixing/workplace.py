@@ -7,7 +7,7 @@ from darner.fixing.briefing.opening import History
 from darner.fixing.journal import Journal, PlainJournal
 from darner.models.budget import Budget
 from darner.models.interface import Model
-from darner.policy.patch_verdict import PatchRules
+from darner.policy.patches.rules import PatchRules
 from darner.proof.workshop import Workshop
 from darner.records.resource import Resource
 from darner.records.statuses import RunStatus

@@ -10,8 +10,9 @@ from datetime import datetime
 
 import msgspec
 
-from darner.forges.records import Happening, PullChanged, PullRequest
+from darner.forges.records import Happening, PullChanged
 from darner.policy.workflows.facts import ForgeKind
+from darner.records.pulls import PullRequest
 
 
 class Cursor(msgspec.Struct):

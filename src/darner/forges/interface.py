@@ -5,8 +5,6 @@ from datetime import datetime
 from typing import Protocol
 
 from darner.forges.records import (
-    Check,
-    Checks,
     ForgeDeployment,
     ForgeIssue,
     Happening,
@@ -14,15 +12,14 @@ from darner.forges.records import (
     LineComment,
     MergeAnswer,
     Proposal,
-    PullRequest,
-    PullSummary,
     RepositoryFacts,
     Role,
 )
 from darner.git.transport import Remote
 from darner.records.base_branch import BaseBranch, Landing
+from darner.records.checks import Check, Checks
 from darner.records.problem import Problem
-from darner.records.pulls import Standing
+from darner.records.pulls import PullRequest, PullSummary, Standing
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
 

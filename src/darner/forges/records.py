@@ -5,14 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from darner.policy.workflows.facts import ForgeKind
-from darner.records.checks import ACTIONS as ACTIONS
-from darner.records.checks import Check as Check
-from darner.records.checks import Checks as Checks
-from darner.records.checks import CheckState as CheckState
-from darner.records.pulls import Person as Person
-from darner.records.pulls import PullRequest as PullRequest
-from darner.records.pulls import PullState as PullState
-from darner.records.pulls import PullSummary as PullSummary
+from darner.records.pulls import Person
 
 
 class Role(StrEnum):

@@ -1,1 +1,1 @@
-"""Every verdict on a patch or a workflow, as pure functions."""
+"""Every verdict on a patch, a title, a workflow or a merge, as pure functions."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select, update
 
-from darner.policy.globs import check_globs
+from darner.policy.files.globs import check_globs
 from darner.policy.merging.windows import check_schedule
 from darner.projects import capabilities
 from darner.projects.access import Caller, Right, authorise

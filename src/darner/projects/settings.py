@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StrictBool, StringConstraints
 from sqlalchemy import Connection, select
 
-from darner.policy.globs import MAX_GLOB_CHARACTERS, MAX_GLOBS
+from darner.policy.files.globs import MAX_GLOB_CHARACTERS, MAX_GLOBS
 from darner.projects.fields import Environment, Sha256
 from darner.records.holds import DEFAULT_MAX_FILES, DEFAULT_MAX_LINES
 from darner.records.merging import WEEKDAYS, Schedule, Weekday, Window

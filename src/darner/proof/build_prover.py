@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from darner.policy.file_kinds import changes_dependencies, is_configuration, is_dependency_file
-from darner.policy.renames import beyond_renames
-from darner.policy.suppressions import Suppression, suppressions
-from darner.policy.weakening import SignKind, weakening_signs
+from darner.policy.files.kinds import changes_dependencies, is_configuration, is_dependency_file
+from darner.policy.patches.renames import beyond_renames
+from darner.policy.patches.suppressions import Suppression, suppressions
+from darner.policy.patches.weakening import SignKind, weakening_signs
 from darner.proof.build_failures import Failing, Hide, Standing, run_again, standing_of
 from darner.proof.check import Check
 from darner.proof.commands.folder import Folder

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import TypeGuard
 
-from darner.policy.code_lines import code_lines
+from darner.policy.files.code_lines import code_lines
 from darner.records.patch import Change, Hunk, Patch
 from darner.records.syntax import lines_of, parse_python
 

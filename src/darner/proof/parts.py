@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from darner.policy.file_kinds import is_documentation
-from darner.policy.moves import moves
-from darner.policy.paths import stem_of
-from darner.policy.tests import ChangedPaths, changed_tests, is_test, is_test_support
+from darner.policy.files.kinds import is_documentation
+from darner.policy.files.paths import stem_of
+from darner.policy.files.tests import ChangedPaths, is_test, is_test_support
+from darner.policy.patches.changed_tests import changed_tests
+from darner.policy.patches.moves import moves
 from darner.records.patch import Change, Patch, PatchedTree
 from darner.records.tree import Tree
 

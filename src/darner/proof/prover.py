@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from darner.policy.file_kinds import changes_dependencies
-from darner.policy.weakening import weakening_signs
+from darner.policy.files.kinds import changes_dependencies
+from darner.policy.patches.weakening import weakening_signs
 from darner.proof.check import Check
 from darner.proof.free_riders import reversals
 from darner.proof.new_names import new_names

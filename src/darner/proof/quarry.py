@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from darner.errors.messages import normalise_message, same_type
 from darner.errors.reading import events_in_text
-from darner.policy.tests import is_test, is_test_support
+from darner.policy.files.tests import is_test, is_test_support
 from darner.proof.check import Check
 from darner.proof.messages import same_but_for_data
 from darner.proof.runners.instruments import Watch

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from darner.policy.weakening import Sign
+from darner.policy.patches.weakening import Sign
 from darner.proof.check import Check, is_red
 from darner.proof.comparison import Breakage, already_failing
 from darner.proof.folding import fold_library_frames

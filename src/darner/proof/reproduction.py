@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from darner.errors.messages import normalise_message, short_type
-from darner.policy.code_lines import code_lines
+from darner.policy.files.code_lines import code_lines
 from darner.proof.quarry import Quarry, path_of
 from darner.proof.regression import Runs
 from darner.proof.runners.observation import Sighting, TestResult

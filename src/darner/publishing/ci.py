@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from darner.forges.records import PullState
 from darner.git.commits import commits_since, merge_bases, read_commit, write_commit
 from darner.git.mirror import BranchMoved, PushRefused
 from darner.policy.merging.holds import pull_holds
@@ -15,6 +14,7 @@ from darner.publishing.outcomes import CiOutcome, CiStart, Opened, Skipped
 from darner.publishing.rendering import render
 from darner.records.codes import SkipCode
 from darner.records.holds import Hold, HoldCode
+from darner.records.pulls import PullState
 
 # The last line of a commit message.
 SKIP_CI = "Darner-CI: [skip ci]\n"

@@ -14,7 +14,6 @@ from darner.forges.interface import (
     Rejected,
     Unavailable,
 )
-from darner.forges.records import Checks
 from darner.git import mirror
 from darner.git.repository import Repository
 from darner.policy.merging.holds import rules_against_ci
@@ -22,6 +21,7 @@ from darner.policy.workflows.facts import Facts, Stage, unsafe_labelers
 from darner.publishing.gate import Gate, judge_workflows, outside_hold
 from darner.publishing.handover import Terms
 from darner.publishing.outcomes import ReadAt, Skipped
+from darner.records.checks import Checks
 from darner.records.codes import SkipCode
 from darner.records.holds import Hold
 from darner.records.problem import Problem

@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from darner.forges.records import ACTIONS, Checks
 from darner.policy.workflows.budget import TooMuch
 from darner.policy.workflows.facts import Facts, Stage, unsafe_labelers
 from darner.policy.workflows.outside_ci import outside_ci, outside_reporters
 from darner.policy.workflows.verdict import Verdict, check_workflows
 from darner.publishing.handover import Trust
 from darner.publishing.outcomes import HeldWorkflows, ReadAt, Skipped, UngatedJob
+from darner.records.checks import ACTIONS, Checks
 from darner.records.codes import SkipCode
 from darner.records.excerpts import some_of
 from darner.records.holds import Hold, HoldCode

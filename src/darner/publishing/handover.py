@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from darner.fixing.briefing.error_text import describe_error
 from darner.git.commits import Author
-from darner.policy.patch_rules import PatchRules
+from darner.policy.patches.rules import PatchRules
 from darner.publishing.runtime_values import runtime_values
 from darner.records.diagnosis import Diagnosis
 from darner.records.finding import Finding

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
-from darner.forges.records import ForgeIssue, IssueComment, Person
+from darner.forges.records import ForgeIssue, IssueComment
 from darner.records.excerpts import excerpt, hidden_excerpt
+from darner.records.pulls import Person
 from darner.records.task import Task
 from darner.redaction.personal import StandIns
 from darner.redaction.redactor import Redactor

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from darner.forges.interface import ForgeError, RateLimited, Unavailable
-from darner.forges.records import PullState
 from darner.policy.merging.decisions import Held, Stopped
 from darner.policy.merging.memory import with_ci, with_merge, with_queue
 from darner.policy.merging.verdict import is_darners_merge
@@ -15,7 +14,7 @@ from darner.publishing.outcomes import CiOutcome, CiStart, Opened, Skipped
 from darner.publishing.rendering import render
 from darner.records.holds import Hold, HoldCode, hold, merged_holds
 from darner.records.merging import MergeRecord, Progress
-from darner.records.pulls import Standing
+from darner.records.pulls import PullState, Standing
 from darner.records.stops import MergeStop
 from darner.records.times import DAY, MINUTE
 

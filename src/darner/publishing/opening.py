@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from darner.forges.records import Proposal, PullState
+from darner.forges.records import Proposal
 from darner.policy.workflows.facts import Stage
 from darner.publishing.destination import Destination, Snapshot, ending_in_a_code, refusals
 from darner.publishing.handover import Handover, Terms
@@ -11,6 +11,7 @@ from darner.publishing.owners import code_owners
 from darner.publishing.rivals import rival
 from darner.publishing.version import Version
 from darner.records.codes import SkipCode
+from darner.records.pulls import PullState
 
 
 @ending_in_a_code

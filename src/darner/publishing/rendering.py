@@ -6,7 +6,12 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from darner.policy.posted_text import markdown_block, markdown_code, markdown_line, markdown_text
+from darner.policy.wording.posted_text import (
+    markdown_block,
+    markdown_code,
+    markdown_line,
+    markdown_text,
+)
 from darner.records.excerpts import excerpt, one_line
 from darner.redaction.redactor import Redactor
 

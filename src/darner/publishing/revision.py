@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from darner.forges.records import PullState
 from darner.git.commits import commits_since
 from darner.policy.merging.holds import pull_holds
 from darner.policy.workflows.facts import Stage
@@ -12,6 +11,7 @@ from darner.publishing.outcomes import Opened, Skipped
 from darner.publishing.version import Version
 from darner.records.codes import SkipCode
 from darner.records.holds import HoldCode
+from darner.records.pulls import PullState
 
 
 @ending_in_a_code

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from urllib.parse import unquote_plus
 
-from darner.policy.masking import NUMBER, STRING, not_in_repository, values_in
+from darner.policy.wording.masking import NUMBER, STRING, not_in_repository, values_in
 from darner.records.event import Event
 from darner.records.tree import Tree
 

@@ -11,7 +11,7 @@ import msgspec
 
 from darner.fixing.commits import branch_name, commit_message, fix_summary, public_commit_message
 from darner.forges.records import Label, LineComment
-from darner.policy.titles import PublicIssue, Title, fix_title
+from darner.policy.wording.titles import PublicIssue, Title, fix_title
 from darner.proof.parts import split
 from darner.publishing.handover import Handover, Terms
 from darner.publishing.outcomes import UngatedJob

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from darner.git.commits import Commit, write_commit, write_tree
 from darner.policy.merging.provenance import provenance_holds
-from darner.policy.patch_verdict import judge_patch
+from darner.policy.patches.verdict import judge_patch
 from darner.policy.workflows.facts import Stage
 from darner.publishing.ci import SKIP_CI
 from darner.publishing.destination import Destination, Refused, Snapshot

@@ -14,7 +14,7 @@ from darner.issues.deploys.build_tasks import build_task
 from darner.issues.events.samples import latest_event
 from darner.issues.finding import find_issue
 from darner.issues.told import told_of
-from darner.policy.patch_rules import PatchRules
+from darner.policy.patches.rules import PatchRules
 from darner.projects.links import Link
 from darner.projects.settings import Settings, settings_of
 from darner.records.codes import FailureCode, SkipCode

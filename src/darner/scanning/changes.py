@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from darner.fixing.shelf import Shelf
-from darner.policy.file_kinds import LOCK_FILES, is_documentation, is_secret_file, is_vendored
-from darner.policy.languages import language_of
-from darner.policy.moves import follow_moves
-from darner.policy.paths import PathSet
-from darner.policy.tests import is_test, is_test_support
+from darner.policy.files.kinds import LOCK_FILES, is_documentation, is_secret_file, is_vendored
+from darner.policy.files.languages import language_of
+from darner.policy.files.paths import PathSet
+from darner.policy.files.tests import is_test, is_test_support
+from darner.policy.patches.moves import follow_moves
 from darner.records.patch import Change, Patch
 from darner.records.tree import Mode, Tree
 

@@ -8,7 +8,7 @@ from darner.fixing.journal import PlainJournal
 from darner.fixing.shelf import Shelf
 from darner.models.budget import Budget
 from darner.models.interface import Model
-from darner.policy.committed_secrets import learn_committed_secrets
+from darner.policy.files.committed_secrets import learn_committed_secrets
 from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Usage
 from darner.records.finding import Finding, rank

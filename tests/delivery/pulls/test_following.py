@@ -9,7 +9,9 @@ from darner.delivery.pulls.ci import ci_state
 from darner.delivery.pulls.following import LEASE_SECONDS, follow_pull_requests
 from darner.delivery.pulls.happenings import kind_of
 from darner.delivery.pulls.rows import CI_DELAY, wake
-from darner.forges.records import Check, Checks, CheckState, Commented, Person
+from darner.forges.records import Commented
+from darner.records.checks import Check, Checks, CheckState
+from darner.records.pulls import Person
 from darner.records.times import DAY, HOUR, MINUTE
 from darner.sources.forge.polling import POLL_SECONDS
 from darner.store.tables.issues import issues

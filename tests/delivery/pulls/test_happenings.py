@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from darner.delivery.pulls.happenings import kind_of
-from darner.forges.records import Commented, Person
+from darner.forges.records import Commented
+from darner.records.pulls import Person
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,10 @@ import pytest
 
 from darner.delivery.pulls.ci import failure_report
 from darner.delivery.pulls.happenings import on_happening
-from darner.forges.records import Check, CheckState, Commented, Person
+from darner.forges.records import Commented
 from darner.projects.secrets import redactor_for, set_secrets
+from darner.records.checks import Check, CheckState
+from darner.records.pulls import Person
 from darner.records.times import MINUTE
 from darner.runs.limits import RUNS_PER_ISSUE
 from tests.kit import till

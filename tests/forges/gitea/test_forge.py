@@ -8,10 +8,11 @@ import pytest
 
 from darner.forges.choice import open_forge
 from darner.forges.interface import AccessLost, PermissionMissing
-from darner.forges.records import ACTIONS, CheckState, LineComment, Proposal, Reviewed, Role
+from darner.forges.records import LineComment, Proposal, Reviewed, Role
 from darner.forges.webhooks import read_delivery
 from darner.git.mirror import Mirror, Unavailable
 from darner.policy.workflows.facts import ForgeKind, unsafe_labelers
+from darner.records.checks import ACTIONS, CheckState
 from tests.kit.forges import OWNER, Fault
 from tests.kit.gitea import SCOPES
 

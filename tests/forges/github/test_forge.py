@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 
 from darner.forges.interface import Rejected
-from darner.forges.records import ACTIONS, CheckState, Label, LineComment, Proposal, Role
+from darner.forges.records import Label, LineComment, Proposal, Role
 from darner.forges.repeatable import marked
 from darner.policy.workflows.facts import unsafe_labelers
+from darner.records.checks import ACTIONS, CheckState
 from tests.kit.forges import FILES, OWNER
 from tests.kit.github.state import CheckRun
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from darner.forges.github.issues import Edit, text_at
-from darner.forges.records import Person
+from darner.records.pulls import Person
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
 

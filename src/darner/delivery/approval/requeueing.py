@@ -6,7 +6,6 @@ from sqlalchemy import Connection, select, update
 
 from darner.delivery.handover.progress import note_progress, progress_of
 from darner.delivery.pulls.rows import PullRow, change_pull, pull_of
-from darner.forges.records import PullState
 from darner.projects.access import Caller, Right, authorise
 from darner.projects.audit import audit
 from darner.projects.binding import BlockerCode, blocker_of
@@ -15,6 +14,7 @@ from darner.projects.locations import locate
 from darner.projects.projects import lock_project
 from darner.projects.settings import settings_of
 from darner.records.codes import FailureCode, SkipCode
+from darner.records.pulls import PullState
 from darner.records.refusals import Conflict, RefusalCode
 from darner.records.statuses import IN_PROGRESS, RunStatus
 from darner.records.storing import to_document

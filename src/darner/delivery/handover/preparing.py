@@ -11,7 +11,6 @@ from darner.delivery.handover.trouble import through
 from darner.delivery.lineage.linking import link_run
 from darner.delivery.pulls.rows import record_absence, record_reading
 from darner.delivery.watching.rivals import merged_rival
-from darner.forges.records import PullState
 from darner.projects.binding import blocker_of
 from darner.projects.links import Link, link_of
 from darner.projects.settings import Settings, settings_of
@@ -20,6 +19,7 @@ from darner.publishing.outcomes import Skipped
 from darner.publishing.preflight import preflight
 from darner.publishing.targets import require_current
 from darner.records.codes import FailureCode, SkipCode
+from darner.records.pulls import PullState
 from darner.records.statuses import Autonomy, Publication
 from darner.runs.brief import brief_of
 from darner.runs.claim import Claim

@@ -6,12 +6,11 @@ from sqlalchemy import select
 
 from darner.delivery.handover.terms import terms_of
 from darner.delivery.pulls.rows import opened_of, pull_of
-from darner.forges.records import PullState
 from darner.git.commits import merge_bases
 from darner.git.diffs import patch_between
 from darner.git.merging import Conflict, lay_over
-from darner.policy.patch_rules import PatchRules
-from darner.policy.patch_verdict import judge_patch
+from darner.policy.patches.rules import PatchRules
+from darner.policy.patches.verdict import judge_patch
 from darner.policy.workflows.facts import Stage
 from darner.projects.links import Link
 from darner.projects.settings import Settings
@@ -21,6 +20,7 @@ from darner.publishing.outcomes import Skipped
 from darner.records.codes import SkipCode
 from darner.records.excerpts import some_of
 from darner.records.patch import Patch
+from darner.records.pulls import PullState
 from darner.records.source import Origin
 from darner.runs.brief import brief_of, rules_of, save_brief
 from darner.runs.claim import Claim

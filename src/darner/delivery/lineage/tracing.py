@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from darner.delivery.watching.rules import live_at, versions
 from darner.issues.deploys.serving import LONGEST_ROLLOUT, LONGEST_WAIT, is_named
-from darner.policy.file_kinds import is_documentation
+from darner.policy.files.kinds import is_documentation
 from darner.records.deployment import Deployment, DeploymentStatus, Doubt
 from darner.records.event import Event, MappedError
 from darner.records.lineage import SETTLING

@@ -3,7 +3,7 @@
 from typing import Any
 
 from darner.delivery.notifications.messages import TEST, Message
-from darner.policy.posted_text import title_text
+from darner.policy.wording.posted_text import title_text
 from darner.records.notifications import Topic
 
 _ISSUES_LISTED = 10

@@ -20,13 +20,13 @@ from darner.delivery.pulls.rows import (
 )
 from darner.delivery.pulls.visit import Visit
 from darner.forges.interface import ForgeError
-from darner.forges.records import PullState
 from darner.projects.binding import blocker_of
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
 from darner.projects.settings import settings_of
 from darner.records.merging import Progress
+from darner.records.pulls import PullState
 from darner.records.statuses import WORKING, CiState, RunStatus
 from darner.records.stops import WaitCode
 from darner.records.times import HOUR

@@ -7,12 +7,12 @@ from darner.delivery.merging.records import merge_columns, merge_of
 from darner.delivery.pulls.asks import Ask, AskKind, add_ask, open_asks, take_asks
 from darner.delivery.pulls.rows import CI_DELAY, change_pull, hold_reasons, opened_of, pull_of
 from darner.delivery.pulls.visit import Visit
-from darner.forges.records import Check, Checks, CheckState
 from darner.issues.milestones import Mark, mark_run
 from darner.policy.merging.memory import with_ci
 from darner.projects.projects import lock_project
 from darner.publishing.ci import start_ci
 from darner.publishing.outcomes import CiOutcome, Opened, Skipped
+from darner.records.checks import Check, Checks, CheckState
 from darner.records.excerpts import hidden_excerpt, one_line
 from darner.records.statuses import CiState, Publication
 from darner.records.storing import to_document

@@ -6,7 +6,6 @@ from darner.delivery.approval.requeueing import run_to_decide
 from darner.delivery.handover.progress import progress_of
 from darner.delivery.pulls.asks import Ask, AskKind, add_ask
 from darner.delivery.pulls.rows import PullRow, opened_of, pull_of
-from darner.forges.records import PullState
 from darner.projects.access import Caller, Right
 from darner.projects.audit import audit
 from darner.projects.forge.logins import login_on, require_can_push
@@ -14,6 +13,7 @@ from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.settings import settings_of
 from darner.records.codes import FailureCode, SkipCode
+from darner.records.pulls import PullState
 from darner.records.refusals import Conflict, RefusalCode
 from darner.store.columns import new_id
 

@@ -8,7 +8,6 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, upd
 
 from darner.delivery.merging.records import NO_MERGE, merge_columns
 from darner.delivery.watching.watches import after_ending
-from darner.forges.records import PullRequest, PullState
 from darner.issues.milestones import Mark, mark_run, mark_status
 from darner.projects.projects import lock_project
 from darner.publishing.holds import hold, merged_holds
@@ -16,6 +15,7 @@ from darner.publishing.outcomes import DraftReason, Opened
 from darner.records.codes import SkipCode
 from darner.records.holds import Hold, HoldCode
 from darner.records.merging import MergeRecord
+from darner.records.pulls import PullRequest, PullState
 from darner.records.statuses import IN_PROGRESS, CiState, MergeStatus, RunStatus
 from darner.records.storing import from_document, to_document
 from darner.records.times import MINUTE

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from darner.delivery.pulls.rows import PullRow, change_pull, pull_of
-from darner.forges.records import PullRequest
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.settings import Settings
 from darner.publishing.destination import Destination, refusals
+from darner.records.pulls import PullRequest
 
 
 @dataclass(frozen=True)

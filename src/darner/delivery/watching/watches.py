@@ -4,13 +4,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, func, select, update
 
-from darner.forges.records import PullState
 from darner.issues.deploys.deployments import deployed_to, newest_deployments
 from darner.issues.finding import IssueRow, find_issue
 from darner.issues.state import set_status
 from darner.projects.settings import settings_of
 from darner.records.deployment import Deployment
 from darner.records.lineage import DeployWait
+from darner.records.pulls import PullState
 from darner.records.statuses import Channel, IssueSource, IssueStatus
 from darner.records.ways import way_of
 from darner.runs.lineages import AnyRow, hold_given

@@ -7,8 +7,8 @@ from darner.fixing.shelf import Shelf
 from darner.git.diffs import paths_between, write_diff
 from darner.git.program import git
 from darner.git.repository import Repository
-from darner.policy.file_kinds import LOCK_FILES, is_documentation
-from darner.policy.renames import renames_behind
+from darner.policy.files.kinds import LOCK_FILES, is_documentation
+from darner.policy.patches.renames import renames_behind
 from darner.records.build import FailedBuild
 from darner.records.excerpts import excerpt, one_line, some_of
 from darner.records.patch import Change, Patch

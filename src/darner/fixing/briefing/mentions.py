@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from darner.fixing.lookups import hit_lines, holding, listed_hits
 from darner.fixing.outline import enclosing
 from darner.fixing.shelf import MAX_LINE_CHARACTERS, Selection, Shelf
-from darner.policy.file_kinds import is_documentation
-from darner.policy.tests import is_test
+from darner.policy.files.kinds import is_documentation
+from darner.policy.files.tests import is_test
 from darner.records.event import MappedError
 
 MAX_MENTIONS = 8

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 
 from darner.fixing.outline import Definition, enclosing, import_lines
 from darner.fixing.shelf import Selection, Shelf
-from darner.policy.languages import SCRIPT_ENDINGS
-from darner.policy.paths import name_of
-from darner.policy.tested_code import usual_tests
-from darner.policy.tests import is_test
+from darner.policy.files.languages import SCRIPT_ENDINGS
+from darner.policy.files.paths import name_of
+from darner.policy.files.tested_code import usual_tests
+from darner.policy.files.tests import is_test
 from darner.records.excerpts import some_of
 from darner.records.tree import decode
 

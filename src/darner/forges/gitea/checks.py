@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 
 from darner.forges.gitea import shapes
 from darner.forges.gitea.api import PAGE_SIZE, Api, segment
-from darner.forges.records import ACTIONS, Check, Checks, CheckState
+from darner.records.checks import ACTIONS, Check, Checks, CheckState
 
 _MAX_PAGES = 20
 _STATES = {

@@ -16,21 +16,19 @@ from darner.forges.gitea.merging import GiteaMerging
 from darner.forges.gitea.sightings import Sightings
 from darner.forges.interface import Rejected
 from darner.forges.records import (
-    Check,
-    Checks,
     ForgeDeployment,
     ForgeIssue,
     Happening,
     Label,
     LineComment,
     Proposal,
-    PullRequest,
-    PullSummary,
     RepositoryFacts,
     Role,
 )
 from darner.forges.repeatable import ensure, ensure_one_comment, has_marker, marked
 from darner.git.transport import Remote
+from darner.records.checks import Check, Checks
+from darner.records.pulls import PullRequest, PullSummary
 
 
 class GiteaForge:

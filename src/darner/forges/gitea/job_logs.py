@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from darner.forges.gitea.api import PAGE_SIZE, Api
-from darner.forges.records import ACTIONS, Check
+from darner.records.checks import ACTIONS, Check
 
 
 class _Run(Struct):

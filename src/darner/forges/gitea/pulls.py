@@ -4,7 +4,8 @@ import re
 
 from darner.forges.gitea import shapes
 from darner.forges.gitea.api import Api, segment
-from darner.forges.records import Proposal, PullRequest, PullState, PullSummary, Verdict
+from darner.forges.records import Proposal, Verdict
+from darner.records.pulls import PullRequest, PullState, PullSummary
 
 DRAFT_PREFIX = "WIP: "
 VERDICTS = {

@@ -6,7 +6,7 @@ from darner.forges.github import shapes
 from darner.forges.github.api import Api, TooLong
 from darner.forges.github.transport import segment
 from darner.forges.interface import PermissionMissing
-from darner.forges.records import ACTIONS, Check, Checks, CheckState
+from darner.records.checks import ACTIONS, Check, Checks, CheckState
 
 _STATES = {
     # The second has not passed, and waits for a person.

@@ -8,7 +8,7 @@ import msgspec
 from darner.forges.github.api import Api, page_numbers
 from darner.forges.github.refusals import Detail, graph_refusal, refusal
 from darner.forges.github.transport import Shape, unreadable
-from darner.forges.records import Person
+from darner.records.pulls import Person
 
 ACTOR = "{ __typename login }"
 WRITING = f"id author {ACTOR} body createdAt lastEditedAt"

@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from darner.forges.github.api import Api
-from darner.forges.records import ACTIONS, Check
+from darner.records.checks import ACTIONS, Check
 
 # A job's id is its check run's, and ends the address of its page.
 _JOB = re.compile(r"/(?:job|runs)/(\d{1,20})$", re.ASCII)

@@ -3,7 +3,8 @@
 from darner.forges.github import shapes
 from darner.forges.github.api import Api
 from darner.forges.interface import Rejected
-from darner.forges.records import Proposal, PullRequest, PullState, PullSummary
+from darner.forges.records import Proposal
+from darner.records.pulls import PullRequest, PullState, PullSummary
 
 
 def summary(pull: shapes.Pull) -> PullSummary:

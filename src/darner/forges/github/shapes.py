@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from darner.forges.records import Person
+from darner.records.pulls import Person
 
 
 class User(Struct):

@@ -6,7 +6,7 @@ from darner.policy.merging import limits
 from darner.policy.merging.case import Case
 from darner.policy.merging.checks import any_failed, required_results
 from darner.policy.merging.provenance import is_an_error, provenance_holds
-from darner.policy.patch_verdict import human_review_holds
+from darner.policy.patches.verdict import human_review_holds
 from darner.records.base_branch import BaseBranch
 from darner.records.checks import ACTIONS, CheckState
 from darner.records.excerpts import some_of

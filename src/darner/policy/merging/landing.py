@@ -1,7 +1,7 @@
 """How a fix can land without carrying a CI skip into the base branch."""
 
 from darner.policy.merging.case import Case
-from darner.policy.posted_text import skips_ci
+from darner.policy.wording.posted_text import skips_ci
 from darner.records.base_branch import Landing, MergeMethod
 
 # For an empty message, a forge would use its own default, which can quote anything.

@@ -5,7 +5,7 @@ from darner.policy.merging.case import Case
 from darner.policy.merging.checks import any_failed
 from darner.policy.merging.decisions import Stopped, Wait
 from darner.policy.merging.landing import landing_for, queue_would_skip_ci
-from darner.policy.posted_text import skips_ci
+from darner.policy.wording.posted_text import skips_ci
 from darner.records.holds import HoldCode
 from darner.records.merging import MergeRecord, MergeSettings, Progress
 from darner.records.pulls import Mergeability, PullState, QueuePlace

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from darner.policy.documents import Table
+from darner.policy.files.documents import Table
 from darner.policy.workflows.conditions import ACTION, LABEL, SENDER, read_condition
 from darner.policy.workflows.edits import Edit, Uneditable, set_inside, set_value
 from darner.policy.workflows.expressions import Operation

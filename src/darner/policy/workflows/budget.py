@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from darner.policy.documents import MAX_BYTES, Unreadable
+from darner.policy.files.documents import MAX_BYTES, Unreadable
 from darner.policy.workflows.model import Workflow
 
 MAX_TOTAL_BYTES = 4 * 2**20

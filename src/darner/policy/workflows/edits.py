@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from darner.policy.documents import Place, Table
+from darner.policy.files.documents import Place, Table
 from darner.policy.workflows.model import Site
 from darner.records.patch import Patch
 from darner.records.problem import Problem

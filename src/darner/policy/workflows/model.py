@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from darner.policy.documents import Table, Unreadable
+from darner.policy.files.documents import Table, Unreadable
 from darner.policy.workflows.conditions import Condition, read_condition
 from darner.policy.workflows.triggers import FILTERS, Trigger
 

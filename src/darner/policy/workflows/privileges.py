@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from darner.policy.documents import Table
+from darner.policy.files.documents import Table
 from darner.policy.workflows.expressions import BadExpression, Context, embedded, parse, walk
 from darner.policy.workflows.facts import Facts
 from darner.policy.workflows.model import Job, Kind, Site, Step

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from darner.policy.documents import Table, Unreadable, load_documents
+from darner.policy.files.documents import Table, Unreadable, load_documents
 from darner.policy.workflows.budget import ITEM, Budget
 from darner.policy.workflows.facts import FOLDERS, GITHUB_FOLDER, ForgeKind
 from darner.policy.workflows.model import (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from darner.policy.documents import Table
+from darner.policy.files.documents import Table
 from darner.policy.workflows.edits import Edit, Uneditable, replace_text, set_inside, set_value
 from darner.policy.workflows.model import Site, make_step
 from darner.policy.workflows.privileges import (

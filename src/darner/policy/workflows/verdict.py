@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 
-from darner.policy.documents import Unreadable
+from darner.policy.files.documents import Unreadable
 from darner.policy.workflows.advice import Advice, Holding, advise
 from darner.policy.workflows.edits import Edit
 from darner.policy.workflows.facts import Facts, Stage

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from darner.policy.tests import is_test
+from darner.policy.files.tests import is_test
 from darner.proof.commands.folder import Folder, holds, string
 from darner.proof.commands.node_project import NodeProject
 from darner.proof.commands.shell import in_folder, leading_folder, simple_commands

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from darner.policy.languages import language_of
+from darner.policy.files.languages import language_of
 from darner.proof.commands import go, node, python
 from darner.proof.commands.folder import Folder
 from darner.proof.commands.found import Found

@@ -2,7 +2,7 @@
 
 import re
 
-from darner.policy.languages import language_of
+from darner.policy.files.languages import language_of
 from darner.proof.commands.folder import Folder, table
 from darner.proof.commands.found import Found
 from darner.proof.commands.node_project import LOCK_FILES, NodeProject

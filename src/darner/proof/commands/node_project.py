@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from darner.policy.documents import Unreadable, load_documents
+from darner.policy.files.documents import Unreadable, load_documents
 from darner.proof.commands.folder import Folder, string, strings, table
 from darner.proof.commands.workspaces import is_member
 

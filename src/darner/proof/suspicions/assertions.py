@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from darner.policy.languages import SCRIPT_ENDINGS
+from darner.policy.files.languages import SCRIPT_ENDINGS
 from darner.proof.suspicions.lines import touched_lines
 from darner.records.patch import Change
 from darner.records.syntax import bare_code, closing, line_at, lines_of, parse_python

@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, func, select
 
 from darner.fixing.views import hide_fields
-from darner.forges.records import PullState
 from darner.projects.fields import Moment
 from darner.proof.views import Json
 from darner.publishing.outcomes import DraftReason
 from darner.records.holds import Hold
 from darner.records.lineage import DeployWait
+from darner.records.pulls import PullState
 from darner.records.statuses import Approval, CiState, MergeStatus
 from darner.records.stops import MergeStop, WaitCode
 from darner.redaction.redactor import Redactor

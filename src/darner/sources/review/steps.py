@@ -11,7 +11,7 @@ from darner.fixing.shelf import Shelf, clip_line
 from darner.git import mirror
 from darner.git.diffs import lines_shown
 from darner.git.repository import Repository
-from darner.policy.committed_secrets import learn_committed_secrets
+from darner.policy.files.committed_secrets import learn_committed_secrets
 from darner.projects.forge.linking import check_link
 from darner.projects.instance import Instance
 from darner.projects.links import Link

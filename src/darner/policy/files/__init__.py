@@ -1,0 +1,1 @@
+"""What a file of a repository is, and what it holds."""

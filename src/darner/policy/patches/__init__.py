@@ -1,0 +1,1 @@
+"""What a patch may not do, and what holds it for a person."""

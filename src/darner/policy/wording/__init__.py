@@ -1,0 +1,1 @@
+"""What darner may write on a forge: titles, and text from outside."""
