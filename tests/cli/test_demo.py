@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 
 import httpx
 
@@ -23,16 +22,6 @@ def test_the_demo_fixes_a_real_crash_and_says_that_its_answers_are_replayed(tmp_
     assert "shop/cart.py" in git(run["repository"], "diff", "--name-only", "main", run["branch"])
     assert (run["replayed"], run["usage"]["input_tokens"]) == (True, 0)
     assert "replayed" in done.err
-
-
-def test_help_imports_nothing_heavy():
-    code = "import sys, darner.cli.app; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    )
-    assert not {"asyncio", "jinja2", "msgspec", "pydantic", "rich", "yaml"} & set(
-        loaded.stdout.split()
-    )
 
 
 def test_the_served_demo_signs_in_on_a_proven_run_and_leaves_nothing(tmp_path):

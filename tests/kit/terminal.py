@@ -9,8 +9,8 @@ import pytest
 from typer.main import get_command
 
 from darner.cli.app import app
-from darner.cli.output import warn
-from darner.cli.service.owner import renew_sign_in
+from darner.cli.processes.owner import renew_sign_in
+from darner.cli.terminal.output import warn
 from darner.projects.people.sign_in import found_instance
 from darner.records.problem import Problem
 from darner.server.app import create_app

@@ -1,6 +1,6 @@
 import pytest
 
-from darner.cli.service.run_page import print_run_page
+from darner.cli.printing.run_page import print_run_page
 from darner.issues.state import set_status
 from darner.records.lineage import SETTLING
 from darner.records.statuses import IssueStatus

@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 from sqlalchemy import insert, select, update
 
-from darner.cli.service.run_page import print_run_page
+from darner.cli.printing.run_page import print_run_page
 from darner.delivery.merging import advancing as merging
 from darner.delivery.merging import proofs as merging_proofs
 from darner.delivery.merging.proofs import prove_moved_fixes

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from sqlalchemy import insert
 
-from darner.cli.service.stats_lines import print_stats
+from darner.cli.printing.stats import print_stats
 from darner.issues.state import set_status
 from darner.records.review import Severity
 from darner.records.statuses import Channel, IssueStatus

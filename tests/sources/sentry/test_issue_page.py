@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from darner.cli.error_input import load_error
+from darner.cli.local.error_input import load_error
 from darner.records.problem import Problem
 from darner.sources.sentry.addresses import issue_address
 

@@ -30,7 +30,7 @@ def demo(
 
     With no model configured, the model's answers are replayed. Everything else really runs.
     """
-    from darner.cli.output import warn
+    from darner.cli.terminal.output import warn
     from darner.models.choice import choose_model, is_model_configured
     from darner.models.replay import recording_in
 

@@ -4,10 +4,10 @@ import tempfile
 from io import BytesIO
 from pathlib import Path
 
-from darner.cli.assignment import of_error
-from darner.cli.checkout import Checkout
 from darner.cli.demo.shop import crash_shop, make_shop
-from darner.cli.local_run import LocalRun, finish
+from darner.cli.local.assignment import of_error
+from darner.cli.local.checkout import Checkout
+from darner.cli.local.run import LocalRun, finish
 from darner.cli.option_groups import Commands, Isolation, Spending
 from darner.cli.secrets import own_redactor
 from darner.errors.reading import read_events

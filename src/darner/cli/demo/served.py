@@ -20,13 +20,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from darner.cli.checkout import Checkout
 from darner.cli.demo.shop import crash_shop, make_shop
+from darner.cli.local.checkout import Checkout
 from darner.cli.option_groups import Commands, Isolation
+from darner.cli.processes.serving import run_service
 from darner.cli.secrets import own_redactor
-from darner.cli.service.asking import notice
 from darner.cli.service.client import Client
-from darner.cli.service.serving import run_service
+from darner.cli.terminal.asking import notice
 from darner.models.choice import ModelChoice, model_variables
 from darner.projects.instance import Instance
 from darner.projects.model import keep_model

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from darner.cli.checkout import Checkout
 from darner.cli.interrupts import run_interruptibly
+from darner.cli.local.checkout import Checkout
 from darner.cli.option_groups import Isolation
-from darner.cli.progress import progress
+from darner.cli.terminal.progress import progress
 from darner.git.program import NO_USER_SETTINGS, git
 from darner.proof.workshop import CannotRun, Workshop, as_cannot_run
 from darner.records.excerpts import hidden_excerpt

@@ -1,1 +1,1 @@
-"""The commands that start the service or talk to it."""
+"""The commands that call the server's API."""

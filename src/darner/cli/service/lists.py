@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from darner.cli.output import print_json, printable
+from darner.cli.terminal.output import print_json, printable
 from darner.records.problem import Problem
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ _FULL_ID = r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 Limit = Annotated[int, typer.Option(min=1, max=100, metavar="N", help="How many on a page.")]
 Cursor = Annotated[str | None, typer.Option(help="Where the page before ended.")]
+RunId = Annotated[str, typer.Argument(metavar="RUN", help="Its ID, or the start of it.")]
 Resource = Annotated[str | None, typer.Option(metavar="NAME", help="A resource's name or id.")]
 
 

@@ -1,0 +1,1 @@
+"""The commands that work in a checkout, with no server."""

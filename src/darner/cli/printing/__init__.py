@@ -1,0 +1,1 @@
+"""What commands print for a person, one file for each subject."""

@@ -1,0 +1,1 @@
+"""The commands that are a part of the service, or work on its database."""

@@ -1,0 +1,99 @@
+"""`darner login`, `darner logout` and `darner whoami`"""
+
+import os
+import re
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from darner.cli import options
+from darner.cli.terminal.asking import read_secret
+from darner.cli.terminal.output import print_json, say, warn
+from darner.records.problem import Problem
+
+if TYPE_CHECKING:
+    from darner.cli.service.sign_ins import SignIn
+
+_SERVER = r"https?://[^\s/@?#]+(?:/[^\s?#]*)?"
+_LINK = rf"({_SERVER})/login\?code=(\w+)"
+
+
+def login(
+    link: Annotated[str | None, typer.Argument(help="A one-time link from an owner.")] = None,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="A server, with a token from a prompt or stdin."),
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Sign in to a server."""
+    from darner.cli.folders import home_folder
+    from darner.cli.service.client import Client
+    from darner.cli.service.sign_ins import LOGIN_FILE, SignIn, save_sign_in
+
+    if link and not url and (found := re.fullmatch(_LINK, link.strip())):
+        redeemed = Client(sign_in=SignIn(found[1], "")).post("/sign-in", code=found[2])
+        sign_in = SignIn(found[1], redeemed["token"])
+    elif url and not link and re.fullmatch(_SERVER, url):
+        sign_in = SignIn(url.rstrip("/"), read_secret("Token"))
+    else:
+        raise Problem(
+            "darner needs a whole sign-in link, or else --url https://HOST.",
+            "An owner gets a link from `darner member add` or `darner member link`.",
+        )
+    me = Client(sign_in=sign_in).get("/me")
+    save_sign_in(home_folder() / LOGIN_FILE, sign_in)
+    if os.environ.get("DARNER_TOKEN"):
+        warn("DARNER_TOKEN is set, and is used in place of this sign-in until you unset it.")
+    _show(sign_in, me, json=json)
+
+
+def logout(json: options.Json = False) -> None:
+    """End the sign-in that `darner login` made."""
+    from darner.cli.folders import home_folder
+    from darner.cli.service.client import Client, Refused
+    from darner.cli.service.sign_ins import LOGIN_FILE, read_sign_in
+
+    file, revoked = home_folder() / LOGIN_FILE, False
+    if not (sign_in := read_sign_in(file)):
+        raise Problem("There is no sign-in from `darner login` here.", "See `darner whoami`.")
+    file.unlink()
+    client = Client(sign_in=sign_in)
+    try:
+        me = client.get("/me")
+        # A project's token may be in use elsewhere.
+        if revoked := bool(me["person_id"]):
+            client.call("DELETE", f"/tokens/{me['token']['id']}", params={"keep_made": True})
+    except Refused as refusal:
+        if refusal.status != 401:
+            remedy = "The token is gone from here, but still works: revoke it with `darner token`."
+            raise Refused(refusal.cause, remedy) from None
+    if json:
+        return print_json({"url": sign_in.url, "revoked": revoked})
+    return say(f"Signed out of {sign_in.url}.")
+
+
+def whoami(json: options.Json = False) -> None:
+    """Show the server, and who you are there."""
+    from darner.cli.service.client import Client
+
+    client = Client()
+    _show(client.sign_in, client.get("/me"), json=json)
+
+
+def _show(sign_in: "SignIn", me: dict[str, Any], *, json: bool) -> None:
+    from darner.cli.service.access.tokens import kind_of
+    from darner.cli.terminal.tables import minute, print_fields
+
+    if json:
+        return print_json({"url": sign_in.url, **me})
+    roles = ", ".join(f"{project['name']} ({project['role']})" for project in me["projects"])
+    return print_fields(
+        {
+            "Server": sign_in.url,
+            "Signed in as": me["name"] + " (the instance's owner)" * me["instance_owner"],
+            "Projects": roles or "none",
+            "Token": kind_of(me["token"]),
+            "Expires": minute(me["token"]["expires_at"], "UTC") or "never",
+        }
+    )

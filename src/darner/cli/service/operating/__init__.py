@@ -1,0 +1,1 @@
+"""Pauses and limits the service, and lists its runners and audit log."""

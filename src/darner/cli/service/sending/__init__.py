@@ -1,0 +1,1 @@
+"""Sends the server deploys, logs, source maps and findings."""

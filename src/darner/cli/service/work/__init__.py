@@ -1,0 +1,1 @@
+"""Follows issues, runs, scans and reviews, and decides on fixes."""

@@ -1,0 +1,1 @@
+"""Writes to a terminal or a pipe, and asks the person at it."""
