@@ -25,7 +25,7 @@ from darner.projects.configuration import Configuration
 from darner.projects.instance import open_instance
 from darner.records.storing import to_document
 from darner.records.times import DAY
-from darner.runs.outcomes_costs import add_up_days
+from darner.runs.daily_costs import add_up_days
 from darner.store.tables.issues import issues
 from darner.store.tables.pull_requests import handovers
 from darner.store.tables.runs import run_results, runs

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from darner.models.budget import Allowance
-from darner.records.codes import ContextOverflow, FailureCode, RunFailure
+from darner.records.failures import ContextOverflow, FailureCode, RunFailure
 from darner.records.patch import Patch
 from darner.records.resource import Resource
 from darner.records.task import Task

@@ -1,7 +1,7 @@
 import pytest
 
 from darner.models.budget import Allowance
-from darner.records.codes import ContextOverflow, FailureCode, RunFailure
+from darner.records.failures import ContextOverflow, FailureCode, RunFailure
 from tests.kit import till
 from tests.kit.scripted import ScriptedModel, run_with
 from tests.kit.till import FIX_EDIT, TEST_EDIT, report, submit

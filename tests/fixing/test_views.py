@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 
 from darner.fixing.views import HIDDEN, MAY_ADD_CREDENTIAL, hide_fields, result_view
-from darner.records.codes import SkipCode
 from darner.records.holds import Hold, HoldCode
 from darner.records.patch import Patch
 from darner.records.proof import CommandCheck, Verdict
 from darner.records.review import Finding, Severity
 from darner.records.run import Fix
+from darner.records.skips import SkipCode
 from darner.records.tree import MemoryTree
 from darner.redaction.redactor import Redactor
 from tests.conftest import CACHE

@@ -4,7 +4,7 @@ from darner.issues import milestone_feed
 from darner.issues.milestone_feed import has_unread, take_unread
 from darner.issues.milestones import KEPT, Mark, mark_issue, mark_run, mark_status, timeline_of
 from darner.issues.state import set_status
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.statuses import IssueStatus, RunStatus
 from darner.runs.cancelling import cancel_runs
 from darner.runs.claim import Wait, begin_attempt

@@ -9,7 +9,7 @@ from darner.errors.stored import encode_event
 from darner.issues.events.samples import latest_event
 from darner.projects.forge.logins import record_login
 from darner.projects.links import link_of
-from darner.projects.repositories import fetch_repository
+from darner.projects.mirrors import fetch_repository
 from darner.projects.settings import settings_of
 from darner.records.storing import to_document
 from darner.runs.brief import Brief, save_brief

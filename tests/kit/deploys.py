@@ -11,8 +11,10 @@ from darner.issues.deploys.reports import Report, record_report
 from darner.issues.events.recording import record_event
 from darner.projects.access import Caller, Role
 from darner.projects.instance import Instance
+from darner.projects.links import link_of
+from darner.projects.mirrors import fetch_repository
 from darner.projects.projects import NewProject
-from darner.projects.repositories import connect_repository, fetch_repository, link_of
+from darner.projects.repositories import connect_repository
 from darner.records.deployment import Deployment, DeploymentStatus, Verification
 from darner.records.event import Event, Frame, Raised
 from darner.records.statuses import Channel

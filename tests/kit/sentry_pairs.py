@@ -5,7 +5,7 @@ from sqlalchemy import select
 from darner.issues.events.samples import latest_event
 from darner.issues.state import set_status
 from darner.records.statuses import IssueStatus
-from darner.runs.starting import consider_issues
+from darner.runs.considering import consider_issues
 from darner.sources.sentry import connections
 from darner.sources.sentry.polling import poll_sentry
 from darner.store.tables.issues import issues

@@ -13,11 +13,11 @@ from darner.delivery.lineage.waits import end_waits
 from darner.delivery.watching.checking import watch_fixes
 from darner.forges.github import credentials
 from darner.projects.links import link_of
-from darner.projects.repositories import fetch_repository
+from darner.projects.mirrors import fetch_repository
 from darner.records.lineage import SETTLING
 from darner.records.storing import to_document
 from darner.records.times import HOUR, MINUTE
-from darner.runs.starting import consider_issues
+from darner.runs.considering import consider_issues
 from darner.store.tables.runs import run_results
 from tests.kit import till
 from tests.kit.delivering import Shop

@@ -6,7 +6,7 @@ from sqlalchemy import insert
 
 from darner.issues.told import Told, record_told
 from darner.projects.links import link_of
-from darner.projects.repositories import fetch_repository
+from darner.projects.mirrors import fetch_repository
 from darner.records.finding import Finding
 from darner.records.proof import ProofStatus
 from darner.records.review import Severity

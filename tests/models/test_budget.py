@@ -9,8 +9,8 @@ from darner.models.budget import MAX_OUTPUT_TOKENS, MIN_OUTPUT_TOKENS, Allowance
 from darner.models.choice import PROVIDERS, choose_model
 from darner.models.providers import open_model
 from darner.models.tokens import most_input_tokens
-from darner.records.codes import ContextOverflow, FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply, Said, Usage
+from darner.records.failures import ContextOverflow, FailureCode, RunFailure
 
 
 @dataclass

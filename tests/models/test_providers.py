@@ -15,8 +15,8 @@ from darner.models import remote, wire
 from darner.models.choice import PROVIDERS, choose_model
 from darner.models.providers import open_model
 from darner.models.transcript import Transcript
-from darner.records.codes import ContextOverflow, RunFailure
 from darner.records.conversation import Prompt, Reply, Said, Tool, ToolCall, ToolResult
+from darner.records.failures import ContextOverflow, RunFailure
 from tests.kit.model_server import HttpError, model_server
 from tests.models.wire_formats import CACHED, FORMATS, INPUT, OUTPUT, SIGNATURE, error
 

@@ -2,7 +2,8 @@ import pytest
 from sqlalchemy import select
 
 from darner.projects.keys import keys_of
-from darner.projects.repositories import connect_repository, mirrored
+from darner.projects.mirrors import mirrored
+from darner.projects.repositories import connect_repository
 from darner.projects.secrets import set_secrets
 from darner.records.refusals import Conflict
 from darner.store.schema import all_tables

@@ -9,12 +9,8 @@ from hypothesis import strategies as st
 
 from darner.projects.links import link_of
 from darner.projects.locations import locate
-from darner.projects.repositories import (
-    connect_repository,
-    disconnect_repository,
-    fetch_repository,
-    mirrored,
-)
+from darner.projects.mirrors import fetch_repository, mirrored
+from darner.projects.repositories import connect_repository, disconnect_repository
 from darner.projects.resources import remove_resource, resources_of
 from darner.projects.secrets import redactor_for
 from darner.records.problem import Problem

@@ -1,4 +1,4 @@
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.runs.cancelling import cancel_runs, withdraw_runs
 from tests.kit.deploys import runs_of
 from tests.kit.instances import make_issue, make_project, make_run

@@ -6,8 +6,8 @@ from darner.records.conversation import Usage
 from darner.records.diagnosis import Category, Confidence, Diagnosis, Evidence
 from darner.records.patch import Change, Patch
 from darner.records.run import Fix, Result
-from darner.runs.outcome import involvement
 from darner.runs.queue import Conditions, Queued, claim_runs, next_runs, wait_of
+from darner.runs.results import involvement
 from darner.runs.spending import Spent, room_in
 from darner.runs.working import allowance_left
 from tests.kit.instances import make_project, make_run

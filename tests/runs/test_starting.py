@@ -8,8 +8,9 @@ from darner.issues.deploys.releases import check_releases
 from darner.issues.state import set_status
 from darner.records.statuses import IssueStatus
 from darner.records.times import DAY, HOUR, MINUTE
-from darner.runs import starting
-from darner.runs.starting import consider_issues, start_run, why_no_run
+from darner.runs import considering, starting
+from darner.runs.considering import consider_issues
+from darner.runs.starting import start_run, why_no_run
 from darner.store.tables.issues import issues
 from darner.store.tables.runs import run_resources
 from tests.kit.deploys import crash, end_runs, make_shop, runs_of
@@ -60,14 +61,14 @@ def test_the_second_event_queues_one_run(any_instance):
 def test_an_event_that_arrives_while_its_issue_is_considered_is_not_lost(any_instance, monkeypatch):
     project = make_project(any_instance, enabled=True)
     crash(any_instance, project)
-    decide = starting.decide
+    decide = considering.decide
 
     def decide_as_one_arrives(*facts):
         monkeypatch.undo()
         crash(any_instance, project)
         return decide(*facts)
 
-    monkeypatch.setattr(starting, "decide", decide_as_one_arrives)
+    monkeypatch.setattr(considering, "decide", decide_as_one_arrives)
     assert run_count_after(any_instance, 0) == 0
     assert run_count_after(any_instance, 1) == 1
 

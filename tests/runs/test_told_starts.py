@@ -7,8 +7,8 @@ from darner.issues.state import set_status
 from darner.issues.told import Told
 from darner.records.statuses import Channel, IssueStatus
 from darner.records.times import DAY, HOUR
+from darner.runs.considering import consider_issues
 from darner.runs.queue import claim_runs
-from darner.runs.starting import consider_issues
 from darner.runs.views.issue_detail import issue_detail
 from darner.store.columns import new_id
 from darner.store.tables.runs import runs, spending

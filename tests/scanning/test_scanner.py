@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from darner.fixing.shelf import Shelf
 from darner.models.budget import Allowance, Budget
-from darner.records.codes import RunFailure
+from darner.records.failures import RunFailure
 from darner.records.patch import Patch, PatchedTree
 from darner.records.tree import MemoryTree
 from darner.scanning.changes import MAX_FILES, changes_to_read

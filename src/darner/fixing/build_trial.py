@@ -9,9 +9,9 @@ from darner.proof.regression import Objection
 from darner.proof.reporting import Reporter
 from darner.proof.workshop import CannotRun
 from darner.records.build import BuildGoal, FailedBuild
-from darner.records.codes import SkipCode
 from darner.records.patch import Patch
 from darner.records.proof import BuildTrial, ProofReason
+from darner.records.skips import SkipCode
 from darner.sandbox.interface import SandboxError
 
 _MAX_RESOURCES = 5

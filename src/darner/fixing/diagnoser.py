@@ -17,8 +17,9 @@ from darner.fixing.wording import prompt
 from darner.models.budget import Budget
 from darner.models.interface import Model
 from darner.policy.files.committed_secrets import learn_committed_secrets
-from darner.records.codes import FailureCode, RunFailure, SkipCode
+from darner.records.failures import FailureCode, RunFailure
 from darner.records.run import Failure, Result
+from darner.records.skips import SkipCode
 from darner.records.task import Task
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor

@@ -35,10 +35,11 @@ from darner.policy.patches.weakening import Sign, weakening_signs
 from darner.proof.build_prover import prove_build
 from darner.proof.parts import split
 from darner.proof.prover import prove, reproduces
-from darner.records.codes import FailureCode, RunFailure, SkipCode
+from darner.records.failures import FailureCode, RunFailure
 from darner.records.patch import Patch, PatchedTree
 from darner.records.proof import BuildTrial, ProofReason, ProofStatus, Script, Verdict
 from darner.records.review import Finding
+from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus
 from darner.records.task import Task
 

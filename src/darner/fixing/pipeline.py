@@ -13,11 +13,12 @@ from darner.fixing.workplace import Workplace
 from darner.policy.files.committed_secrets import learn_committed_secrets
 from darner.policy.files.kinds import is_configuration, is_dependency_file
 from darner.proof.parts import split
-from darner.records.codes import ContextOverflow, FailureCode, RunFailure, SkipCode
 from darner.records.diagnosis import Category, Diagnosis
+from darner.records.failures import ContextOverflow, FailureCode, RunFailure
 from darner.records.patch import Patch
 from darner.records.review import Finding, Review, ReviewVerdict, Severity, StopCode
 from darner.records.run import Failure, Fix, Result
+from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus
 from darner.records.task import Task
 

@@ -7,11 +7,11 @@ from typing import Literal
 from darner.fixing.submission import Draft
 from darner.policy.patches.verdict import PatchVerdict
 from darner.policy.patches.weakening import Sign
-from darner.records.codes import SkipCode
 from darner.records.diagnosis import Category, Confidence
 from darner.records.excerpts import excerpt, some_of
 from darner.records.proof import MEDDLING, Proof, ProofReason, ProofStatus
 from darner.records.review import Finding
+from darner.records.skips import SkipCode
 
 _OUTPUT_CHARACTERS = 3500
 

@@ -19,9 +19,9 @@ from darner.fixing.shelf import Shelf
 from darner.fixing.wording import prompt
 from darner.git.diffs import write_diff
 from darner.proof.parts import split
-from darner.records.codes import FailureCode, RunFailure
 from darner.records.concurrency import together
 from darner.records.conversation import Tool
+from darner.records.failures import FailureCode, RunFailure
 from darner.records.patch import Patch, PatchedTree
 from darner.records.review import QuestionKind, Review, Severity
 from darner.records.task import Task

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from darner.policy.patches.weakening import Sign
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.review import (
     Finding,
     Question,

@@ -12,13 +12,13 @@ from darner.fixing.hiding import with_source_hidden
 from darner.git.diffs import write_diff
 from darner.policy.files.tests import is_test
 from darner.proof.views import Json, explained, verdict_view
-from darner.records.codes import SkipCode
 from darner.records.event import MappedError
 from darner.records.excerpts import one_line
 from darner.records.patch import Change, Patch
 from darner.records.resource import Resource
 from darner.records.review import Review
 from darner.records.run import Result
+from darner.records.skips import SkipCode
 from darner.records.tree import MemoryTree, decode
 from darner.redaction.redactor import Redactor
 from darner.redaction.secret import hide

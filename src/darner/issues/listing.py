@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 from sqlalchemy import ColumnElement, func, null, select
 
-from darner.issues.finding import IssueRow
+from darner.issues.lookup import IssueRow
 from darner.issues.summaries import IssueSummary, issue_summaries
 from darner.projects.access import Caller
 from darner.projects.fields import Environment, IdPrefix, Uuid

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, func, or_, select, update
 
 from darner.issues.events.recording import move_events
-from darner.issues.finding import IssueRow, find_issue
+from darner.issues.lookup import IssueRow, find_issue
 from darner.issues.milestones import Mark, mark_issue
 from darner.projects.projects import lock_project
 from darner.records.refusals import Conflict

@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, delete, func, insert, select
 
-from darner.records.codes import Code, SkipCode
+from darner.records.codes import Code
+from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus, RunTrigger
 from darner.store.bulk import write_rows
 from darner.store.tables.issues import issues

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, update
 
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.issues.milestones import Mark, mark_issue
 from darner.records.statuses import IssueStatus
 from darner.store.tables.issues import issues

@@ -7,7 +7,7 @@ from enum import StrEnum
 from sqlalchemy import Connection, insert, select, update
 
 from darner.issues.events.occurrences import DEFAULT_ENVIRONMENT
-from darner.issues.finding import IssueRow, find_issue
+from darner.issues.lookup import IssueRow, find_issue
 from darner.issues.milestones import Mark, mark_issue
 from darner.projects.projects import lock_project
 from darner.projects.resources import ensure_resource, resources_of

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from darner.issues.finding import authorised_issue
+from darner.issues.lookup import authorised_issue
 from darner.issues.merging import merge_issues
 from darner.issues.state import set_status
 from darner.projects.access import Caller, Right

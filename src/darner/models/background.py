@@ -17,8 +17,8 @@ from darner.models.choice import ModelChoice
 from darner.models.priced import PricedModel
 from darner.models.providers import open_remote
 from darner.models.transcript import Transcript
-from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply
+from darner.records.failures import FailureCode, RunFailure
 
 
 class BackgroundModel(PricedModel):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from darner.models.interface import Model
 from darner.models.tokens import most_input_tokens
-from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply, Usage
+from darner.records.failures import FailureCode, RunFailure
 
 MAX_OUTPUT_TOKENS = 16_000
 MIN_OUTPUT_TOKENS = 2_000

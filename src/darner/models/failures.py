@@ -17,7 +17,7 @@ from pydantic_ai.exceptions import (
 
 from darner.models.choice import ModelChoice
 from darner.models.wire import without_key
-from darner.records.codes import ContextOverflow, FailureCode, RunFailure
+from darner.records.failures import ContextOverflow, FailureCode, RunFailure
 from darner.records.problem import Problem
 from darner.redaction.generic import find_generic
 from darner.redaction.secret import REDACTED, hide

@@ -16,8 +16,8 @@ from darner.models.failures import REFUSED, as_failure, retry_delay
 from darner.models.messages import to_messages, to_parameters, to_reply
 from darner.models.priced import PricedModel
 from darner.models.tokens import estimated_usage
-from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply, Usage
+from darner.records.failures import FailureCode, RunFailure
 
 
 class RemoteModel(PricedModel):

@@ -10,8 +10,8 @@ import msgspec
 
 from darner.models.choice import RECORDING, ModelChoice
 from darner.models.transcript import Transcript
-from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply, ToolCall
+from darner.records.failures import FailureCode, RunFailure
 
 
 @dataclass(frozen=True)

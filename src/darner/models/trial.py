@@ -4,8 +4,8 @@ import asyncio
 
 from darner.models.choice import ModelChoice
 from darner.models.providers import open_model
-from darner.records.codes import RunFailure
 from darner.records.conversation import Prompt, Said, Tool, Usage
+from darner.records.failures import RunFailure
 from darner.records.problem import Problem
 
 _SECONDS = 120

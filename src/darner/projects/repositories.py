@@ -1,24 +1,21 @@
-"""Connects a project to its repository, and keeps darner's copy of that."""
+"""Connects a project to its repository, and disconnects it."""
 
-import hashlib
-import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 
 from sqlalchemy import Connection, delete, insert
 
-from darner.git.mirror import Mirror, Remote, default_branch
+from darner.git.mirror import default_branch
 from darner.git.repository import Repository
 from darner.projects.access import Caller
 from darner.projects.audit import audit
 from darner.projects.binding import after_relinking, rebind
-from darner.projects.forge.accounts import forge_of
-from darner.projects.forge.linking import accounts_for, check_link, forge_link
+from darner.projects.forge.linking import accounts_for, forge_link
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
-from darner.projects.locations import locate, remote_of
+from darner.projects.locations import locate
 from darner.projects.merging import restart_merging
+from darner.projects.mirrors import fetch_repository, prune_mirrors, remote_for
 from darner.projects.projects import lock_project
 from darner.projects.resources import clean_root, sync_resources
 from darner.projects.secrets import note_change
@@ -28,56 +25,6 @@ from darner.records.problem import Problem
 from darner.records.refusals import Forbidden
 from darner.store.columns import new_id
 from darner.store.tables.projects import repository_links
-
-__all__ = [
-    "Link",
-    "connect_repository",
-    "disconnect_repository",
-    "fetch_repository",
-    "link_of",
-    "mirror_of",
-    "mirrored",
-    "prune_mirrors",
-    "remote_for",
-]
-
-
-def mirror_of(instance: Instance, link: Link) -> Mirror:
-    """Each project has its own, so none reads what only another's credential opens."""
-    name = hashlib.sha256(link.identity.encode()).hexdigest()[:16]
-    return Mirror(_mirrors(instance, link.project_id) / name)
-
-
-def remote_for(instance: Instance, link: Link) -> Remote:
-    if forge := forge_of(instance, link):
-        check_link(instance, forge, link)
-        return forge.remote()
-    return remote_of(link.url, link.sealed_login and instance.vault.open(link.sealed_login))
-
-
-def fetch_repository(instance: Instance, link: Link) -> Repository:
-    """Raises Problem when it can't be read. The copy has no HEAD: use `tip`."""
-    return mirror_of(instance, link).fetch(remote_for(instance, link))
-
-
-def mirrored(instance: Instance, link: Link) -> Repository | None:
-    """As last fetched."""
-    folder = mirror_of(instance, link).folder
-    return Repository(folder) if (folder / "objects").is_dir() else None
-
-
-def prune_mirrors(instance: Instance, project_id: str) -> None:
-    """Deletes the copies of repositories that the project does not link."""
-    with instance.database.read() as connection:
-        link = link_of(connection, project_id)
-    folder = _mirrors(instance, project_id)
-    stale = set(folder.glob("*")) - {mirror_of(instance, link).folder} if link else {folder}
-    for copy in stale:
-        shutil.rmtree(copy, ignore_errors=True)
-
-
-def _mirrors(instance: Instance, project_id: str) -> Path:
-    return instance.configuration.cache / "mirrors" / project_id
 
 
 def connect_repository(

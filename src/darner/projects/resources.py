@@ -1,11 +1,12 @@
 """The parts of a project that are deployed on their own, and that errors come from."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, select, update
 
+from darner.proof.commands.folder import holds
 from darner.proof.commands.settings import Settings
 from darner.records.excerpts import some_of
 from darner.records.problem import Problem
@@ -111,3 +112,12 @@ def clean_root(root: str) -> str:
     if path.startswith("/") or path.split("/")[0] == ".." or not path.isprintable():
         raise Problem("The root is not a folder of a repository.", "Write one like services/api.")
     return "" if path == "." else path
+
+
+def holders(paths: Iterable[str], roots: Mapping[str, str]) -> set[str]:
+    """Those with the nearest root. Code under no root is shared by all."""
+    found = set()
+    for path in paths:
+        nearest = max((root for root in roots.values() if holds(root, path)), key=len, default=None)
+        found |= {resource for resource, root in roots.items() if nearest in (root, None)}
+    return found

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from darner.projects.instance import Instance
 from darner.projects.links import Link
-from darner.projects.repositories import mirrored
+from darner.projects.mirrors import mirrored
 from darner.proof.commands.ecosystems import ECOSYSTEMS
 from darner.proof.commands.folder import Folder
 

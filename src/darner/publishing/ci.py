@@ -12,9 +12,9 @@ from darner.publishing.handover import Terms
 from darner.publishing.holds import against_ci, hold
 from darner.publishing.outcomes import CiOutcome, CiStart, Opened, Skipped
 from darner.publishing.rendering import render
-from darner.records.codes import SkipCode
 from darner.records.holds import Hold, HoldCode
 from darner.records.pulls import PullState
+from darner.records.skips import SkipCode
 
 # The last line of a commit message.
 SKIP_CI = "Darner-CI: [skip ci]\n"

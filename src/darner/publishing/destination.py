@@ -22,10 +22,10 @@ from darner.publishing.gate import Gate, judge_workflows, outside_hold
 from darner.publishing.handover import Terms
 from darner.publishing.outcomes import ReadAt, Skipped
 from darner.records.checks import Checks
-from darner.records.codes import SkipCode
 from darner.records.holds import Hold
 from darner.records.problem import Problem
 from darner.records.pulls import PullRequest
+from darner.records.skips import SkipCode
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor
 

@@ -11,9 +11,9 @@ from darner.policy.workflows.verdict import Verdict, check_workflows
 from darner.publishing.handover import Trust
 from darner.publishing.outcomes import HeldWorkflows, ReadAt, Skipped, UngatedJob
 from darner.records.checks import ACTIONS, Checks
-from darner.records.codes import SkipCode
 from darner.records.excerpts import some_of
 from darner.records.holds import Hold, HoldCode
+from darner.records.skips import SkipCode
 from darner.records.tree import Tree
 
 _MAX_JOBS_LISTED = 256

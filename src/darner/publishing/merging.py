@@ -25,9 +25,9 @@ from darner.publishing.handover import Handover, Terms
 from darner.publishing.merge_ending import begin_ci, end, retry_after
 from darner.publishing.merge_reading import read_snapshot
 from darner.publishing.outcomes import CiOutcome, Opened, Skipped
-from darner.records.codes import SkipCode
 from darner.records.merging import MergeRecord, MergeSettings, Progress, Proved
 from darner.records.proof import Proof
+from darner.records.skips import SkipCode
 from darner.records.stops import MergeStop
 from darner.records.times import MINUTE
 

@@ -8,9 +8,9 @@ from darner.proof.moved import AlreadyFixed, prove_on_head
 from darner.proof.workshop import Workshop
 from darner.publishing.handover import Handover
 from darner.publishing.outcomes import Skipped
-from darner.records.codes import SkipCode
 from darner.records.event import MappedError
 from darner.records.proof import ProofStatus, Script
+from darner.records.skips import SkipCode
 from darner.redaction.redactor import Redactor
 
 

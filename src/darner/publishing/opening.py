@@ -10,8 +10,8 @@ from darner.publishing.outcomes import DraftReason, HeldWorkflows, Opened, Skipp
 from darner.publishing.owners import code_owners
 from darner.publishing.rivals import rival
 from darner.publishing.version import Version
-from darner.records.codes import SkipCode
 from darner.records.pulls import PullState
+from darner.records.skips import SkipCode
 
 
 @ending_in_a_code

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from darner.records.codes import Code, SkipCode
+from darner.records.codes import Code
 from darner.records.holds import Hold, Violation
+from darner.records.skips import SkipCode
 
 
 @dataclass(frozen=True)

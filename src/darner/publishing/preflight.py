@@ -9,7 +9,7 @@ from darner.publishing.destination import Destination, Snapshot, ending_in_a_cod
 from darner.publishing.handover import Subject, Terms
 from darner.publishing.outcomes import Skipped
 from darner.publishing.rivals import rival
-from darner.records.codes import SkipCode
+from darner.records.skips import SkipCode
 
 # Without any other, a fix still opens. A rule that needs one holds instead.
 _NEEDED = ("contents", "write", "pull_requests", "unarchived", "read:user", "write:issue")

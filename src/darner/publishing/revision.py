@@ -9,9 +9,9 @@ from darner.publishing.destination import Destination, Snapshot, ending_in_a_cod
 from darner.publishing.handover import Handover, Terms, Trust
 from darner.publishing.outcomes import Opened, Skipped
 from darner.publishing.version import Version
-from darner.records.codes import SkipCode
 from darner.records.holds import HoldCode
 from darner.records.pulls import PullState
+from darner.records.skips import SkipCode
 
 
 @ending_in_a_code

@@ -8,8 +8,8 @@ from darner.forges.repeatable import has_marker, marked
 from darner.git.branches import PREFIX
 from darner.publishing.handover import Subject
 from darner.publishing.outcomes import Skipped
-from darner.records.codes import SkipCode
 from darner.records.pulls import PullSummary
+from darner.records.skips import SkipCode
 
 _CLOSES = r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s{1,8}"
 # A shorter name could stand in any text by chance.

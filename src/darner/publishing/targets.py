@@ -10,9 +10,9 @@ from darner.publishing.handover import Handover, Terms
 from darner.publishing.holds import against_ci, hold
 from darner.publishing.outcomes import Skipped
 from darner.publishing.version import Version
-from darner.records.codes import SkipCode
 from darner.records.holds import HoldCode
 from darner.records.pulls import PullRequest, PullState, Target
+from darner.records.skips import SkipCode
 
 _SHARED_BRANCH = "The branch is the production branch or the default one."
 

@@ -13,8 +13,8 @@ from darner.publishing.handover import Handover, Terms
 from darner.publishing.holds import against_ci, draft_reason, hold, run_holds
 from darner.publishing.outcomes import DraftReason, Skipped, UngatedJob
 from darner.publishing.texts import Texts
-from darner.records.codes import SkipCode
 from darner.records.holds import Hold, HoldCode
+from darner.records.skips import SkipCode
 
 _REVIEW_LIMIT = "The review was not posted, since the project has reached its limit for the hour."
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from darner.records.build import BuildGoal
-from darner.records.codes import Code, SkipCode
+from darner.records.codes import Code
+from darner.records.skips import SkipCode
 
 
 class ProofStatus(Code):

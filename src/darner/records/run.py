@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from darner.records.codes import FailureCode, SkipCode
 from darner.records.conversation import Usage
 from darner.records.diagnosis import Diagnosis, NoTestReason, Plan
+from darner.records.failures import FailureCode
 from darner.records.holds import Hold, Violation
 from darner.records.patch import Patch
 from darner.records.proof import Script, Verdict
 from darner.records.review import Review
+from darner.records.skips import SkipCode
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from darner.projects.access import Caller, Right, authorise
 from darner.projects.audit import audit
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.refusals import Conflict, RefusalCode
 from darner.records.statuses import IN_PROGRESS, WORKING, IssueStatus, RunStatus
 from darner.runs.eligibility import AUTOMATIC

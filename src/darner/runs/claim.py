@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, select, update
 
 from darner.issues.milestones import Mark, mark_run, mark_status
 from darner.projects.instance import Instance
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.statuses import WORKING, RunStatus
 from darner.store.tables.runs import runs
 

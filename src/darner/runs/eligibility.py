@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from darner.projects.binding import BlockerCode
 from darner.projects.settings import Settings
-from darner.records.codes import FailureCode, SkipCode
+from darner.records.failures import FailureCode
 from darner.records.lineage import SETTLING
+from darner.records.skips import SkipCode
 from darner.records.source import SourceCode
 from darner.records.statuses import IN_PROGRESS, Channel, IssueStatus, RunTrigger
 from darner.records.times import HOUR, MINUTE

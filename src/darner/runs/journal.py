@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from sqlalchemy import delete, insert, select
 
 from darner.projects.controls import controls_of
-from darner.records.codes import FailureCode
 from darner.records.concurrency import abandon
 from darner.records.conversation import Reply, Usage
+from darner.records.failures import FailureCode
 from darner.records.storing import from_document, to_document
 from darner.runs.claim import Claim, Wait
 from darner.store.tables.runs import run_steps

@@ -8,11 +8,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, select, update
 
 from darner.projects.links import link_of
-from darner.records.codes import SkipCode
 from darner.records.holds import HoldCode
 from darner.records.lineage import PULL_REQUEST_CAP, LineageHold, Relation
 from darner.records.patch import Patch
 from darner.records.pulls import PullState
+from darner.records.skips import SkipCode
 from darner.records.statuses import MergeStatus
 from darner.records.storing import from_document
 from darner.records.task import ParentFix

@@ -11,8 +11,8 @@ from darner.models.interface import Model
 from darner.models.tokens import most_input_tokens
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
-from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Prompt, Reply, Usage
+from darner.records.failures import FailureCode, RunFailure
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
 from darner.runs.quality_limits import has_spent_the_day, is_quality

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, select
 
-from darner.issues.finding import IssueRow, find_issue
+from darner.issues.lookup import IssueRow, find_issue
 from darner.issues.state import set_status
 from darner.records.statuses import Channel, IssueSource, IssueStatus
 from darner.store.database import upsert

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from darner.projects.settings import settings_of
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.statuses import Channel
 from darner.records.times import start_of_day
 from darner.records.ways import CODE_QUALITY, way_of

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select, update
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
 from darner.projects.runners import lacks_runner
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.statuses import WORKING, Autonomy, RunStatus, RunTrigger
 from darner.records.ways import BACKGROUND, Mode, Way, way_of
 from darner.runs.capacity import capacity

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from darner.projects.binding import BlockerCode
-from darner.records.codes import Code, FailureCode
+from darner.records.codes import Code
+from darner.records.failures import FailureCode
 
 
 class NoRunCode(Code):

@@ -14,23 +14,25 @@ from darner.git.history import latest_tag
 from darner.git.repository import Repository
 from darner.projects.binding import blocker_of
 from darner.projects.links import Link, link_of
-from darner.projects.repositories import fetch_repository, mirrored
+from darner.projects.mirrors import fetch_repository, mirrored
 from darner.projects.resources import sync_resources
 from darner.projects.secrets import redactor_for
 from darner.proof.baselines import BaselineCache
 from darner.proof.commands.choice import choose_resource, choose_resources
 from darner.proof.commands.settings import Settings, committed_settings
 from darner.proof.workshop import Workshop
-from darner.records.codes import FailureCode, SkipCode
 from darner.records.excerpts import one_line
+from darner.records.failures import FailureCode
 from darner.records.problem import Problem
 from darner.records.resource import Resource
+from darner.records.skips import SkipCode
 from darner.records.task import Task
 from darner.records.tree import MemoryTree, Tree
 from darner.redaction.redactor import Redactor
-from darner.runs.brief import Brief, brief_of, settle_brief
+from darner.runs.brief import Brief, brief_of
+from darner.runs.briefing import settle_brief
 from darner.runs.claim import Claim
-from darner.runs.outcome import Ending
+from darner.runs.endings import Ending
 from darner.runs.sandboxes import sandbox_for
 from darner.sandbox.interface import Limits
 from darner.store.tables.projects import resources

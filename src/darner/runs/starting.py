@@ -1,42 +1,25 @@
-"""Starts runs: for an event, for a person, and when darner is turned on."""
+"""Queues a run on one issue, if the rules let one start."""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, insert, select, update
+from sqlalchemy import Connection, insert, update
 
-from darner.issues.finding import find_issue, issue_in
+from darner.issues.lookup import find_issue, issue_in
 from darner.issues.told import Novelty, Recorded, told_of
-from darner.projects.access import Caller, Right, may
-from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
-from darner.projects.settings import Settings
-from darner.records.codes import FailureCode
 from darner.records.refusals import Conflict, Limited, NotFound, Refusal, RefusalCode
-from darner.records.statuses import IN_PROGRESS, RunStatus, RunTrigger
+from darner.records.statuses import RunStatus, RunTrigger
 from darner.records.times import HOUR, iso
-from darner.records.ways import CODE_QUALITY, Start, way_of
-from darner.runs.backlog import started_by_enabling
-from darner.runs.cancelling import cancel_runs
-from darner.runs.eligibility import IssueSnapshot, decide
+from darner.records.ways import Start, way_of
+from darner.runs.eligibility import decide
 from darner.runs.reasons import NoRun, NoRunCode
 from darner.runs.snapshots import issue_snapshots, project_snapshot
 from darner.runs.targets import add_target
-from darner.store.columns import Time, new_id
+from darner.store.columns import new_id
 from darner.store.database import upsert
 from darner.store.tables.issues import issues
 from darner.store.tables.runs import run_resources, runs
 
-_ISSUES_AT_ONCE = 500
-# An issue whose events never pause is considered again after this many seconds.
-_BUSY_PAUSE = 1
-_DUE = (
-    select(issues.c.id)
-    .where(issues.c.consider_at <= bindparam("now"))
-    .order_by(issues.c.consider_at)
-    .limit(_ISSUES_AT_ONCE)
-)
 _LIMITS = (NoRunCode.ISSUE_LIMIT, NoRunCode.PROJECT_LIMIT, NoRunCode.PUBLIC_LIMIT)
 _NOT_FROM_HERE = {Start.REQUESTED: NoRunCode.ON_REQUEST, Start.NEVER: NoRunCode.REVERT}
 
@@ -145,84 +128,3 @@ def why_no_run(connection: Connection, issue_id: str, now: float) -> NoRun | Non
     if not (issue := issue_snapshots(connection, [issue_id]).get(issue_id)):
         return None
     return decide(project_snapshot(connection, issue.project_id, now), issue, RunTrigger.EVENT, now)
-
-
-def after_settings_change(
-    connection: Connection,
-    project_id: str,
-    before: Settings,
-    after: Settings,
-    caller: Caller,
-    now: float,
-) -> list[str]:
-    """Call it once the change is saved. The ids of the runs that it starts."""
-    if not (after.enabled and after.code_quality.enabled):
-        _cancel_code_quality(connection, project_id, now)
-    if before.enabled and not after.enabled:
-        cancel_runs(connection, project_id, FailureCode.DARNER_DISABLED, now)
-    if before.enabled or not after.enabled or not may(caller, project_id, Right.AUTHORISE):
-        return []
-    lock_project(connection, project_id)
-    project = replace(project_snapshot(connection, project_id, now), settings=after)
-    started = [
-        start_run(connection, project_id, issue_id, now, RunTrigger.BACKLOG, caller.name)
-        for issue_id in started_by_enabling(connection, project_id, project, now)
-    ]
-    return [run_id for run_id in started if isinstance(run_id, str)]
-
-
-def _cancel_code_quality(connection: Connection, project_id: str, now: float) -> None:
-    busy = select(issues.c.id).join(runs).where(runs.c.status.in_(IN_PROGRESS))
-    own = busy.where(runs.c.project_id == project_id, issues.c.channel.in_(CODE_QUALITY))
-    for issue_id in connection.scalars(own).all():
-        cancel_runs(connection, project_id, FailureCode.CODE_QUALITY_DISABLED, now, issue_id)
-
-
-def consider_issues(instance: Instance) -> None:
-    """Periodic: queues the runs that new events call for. Idle, it costs one read of an index."""
-    now = instance.now()
-    with instance.database.read() as connection:
-        if not (due := connection.scalars(_DUE, {"now": now}).all()):
-            return
-        found = issue_snapshots(connection, due)
-        owners = {issue.project_id for issue in found.values()}
-        projects = {one: project_snapshot(connection, one, now) for one in owners}
-    again: dict[str, float | None] = {}
-    # Issues that anyone could have sent come last, in case few starts are left.
-    for issue in sorted(found.values(), key=lambda one: (one.public, one.consider_at)):
-        no_run = decide(projects[issue.project_id], issue, RunTrigger.EVENT, now)
-        if not no_run and (no_run := _start_for_event(instance, issue, now)):
-            # A limit was just reached: the rest are turned down without a transaction each.
-            with instance.database.read() as connection:
-                projects[issue.project_id] = project_snapshot(connection, issue.project_id, now)
-        again[issue.id] = no_run.retry_at if no_run and no_run.postponed else None
-    with instance.database.write() as connection:
-        _mark_considered(connection, found, again, now)
-
-
-def _start_for_event(instance: Instance, issue: IssueSnapshot, now: float) -> NoRun | None:
-    try:
-        with instance.database.write() as connection:
-            started = start_run(connection, issue.project_id, issue.id, now, RunTrigger.EVENT)
-    except NotFound:
-        return None
-    return started if isinstance(started, NoRun) else None
-
-
-def _mark_considered(
-    connection: Connection,
-    found: Mapping[str, IssueSnapshot],
-    again: Mapping[str, float | None],
-    now: float,
-) -> None:
-    """An issue that has had an event since it was read stays due, as does one in intake's hands."""
-    free = select(issues.c.id).where(issues.c.id.in_(found))
-    rows = [
-        {"issue": one, "count": found[one].event_count, "again": again[one]}
-        for one in connection.scalars(free.with_for_update(key_share=True, skip_locked=True))
-    ]
-    unchanged = issues.c.event_count == bindparam("count")
-    next_time = case((unchanged, bindparam("again", type_=Time)), else_=now + _BUSY_PAUSE)
-    if rows:
-        marking = update(issues).where(issues.c.id == bindparam("issue"))
-        connection.execute(marking.values(consider_at=next_time), rows)

@@ -4,9 +4,9 @@ from sqlalchemy import Connection, select
 
 from darner.git.repository import Repository
 from darner.issues.told import Told
-from darner.records.codes import SkipCode
 from darner.records.excerpts import excerpt
 from darner.records.finding import Finding
+from darner.records.skips import SkipCode
 from darner.records.source import Origin, SourceCode, SourceCommit, SourceUnavailable
 from darner.records.task import Place, Task
 from darner.records.ways import way_of

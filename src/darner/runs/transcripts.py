@@ -14,10 +14,10 @@ from darner.models.interface import Model
 from darner.projects.fields import Moment
 from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
-from darner.records.codes import SkipCode
 from darner.records.conversation import Prompt, Reply, ToolCall, Usage
 from darner.records.excerpts import hidden_excerpt
 from darner.records.refusals import Unavailable
+from darner.records.skips import SkipCode
 from darner.records.statuses import WORKING, RunStatus
 from darner.records.times import DAY
 from darner.runs.claim import Claim, Lost

@@ -13,14 +13,14 @@ from darner.models.interface import Model
 from darner.models.providers import open_model
 from darner.projects.controls import Controls, controls_of
 from darner.projects.model import model_to_call
-from darner.records.codes import FailureCode
 from darner.records.conversation import Usage
+from darner.records.failures import FailureCode
 from darner.records.run import Result
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
 from darner.runs.journal import StoredJournal
 from darner.runs.metering import MeteredModel, Payer
-from darner.runs.outcome import result_of, save_result
+from darner.runs.results import result_of, save_result
 from darner.runs.site import Site
 from darner.runs.spending import usage_of
 from darner.runs.transcripts import TranscribedModel

@@ -9,8 +9,8 @@ from darner.fixing.shelf import Shelf
 from darner.models.budget import Budget
 from darner.models.interface import Model
 from darner.policy.files.committed_secrets import learn_committed_secrets
-from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Usage
+from darner.records.failures import FailureCode, RunFailure
 from darner.records.finding import Finding, rank
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor

@@ -11,14 +11,15 @@ from darner.delivery.handover.preparing import prepare
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
 from darner.projects.secrets import redactor_for
-from darner.records.codes import FailureCode, SkipCode
 from darner.records.concurrency import abandon
+from darner.records.failures import FailureCode
 from darner.records.log_subject import about_run
 from darner.records.problem import Problem
 from darner.records.refusals import Unavailable
+from darner.records.skips import SkipCode
 from darner.runs.brief import brief_of
 from darner.runs.claim import MAX_ATTEMPTS, Claim, Lost, Wait, begin_attempt
-from darner.runs.outcome import Ending, end_run, ending_without_fix
+from darner.runs.endings import Ending, end_run, ending_without_fix
 from darner.runs.working import result_at
 
 _WATCH_SECONDS = 0.25

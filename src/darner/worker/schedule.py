@@ -19,8 +19,8 @@ from darner.projects.forge.roles import follow_forge_roles
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
 from darner.runners.calls import forget_calls
-from darner.runs.outcomes_costs import add_up_days
-from darner.runs.starting import consider_issues
+from darner.runs.considering import consider_issues
+from darner.runs.daily_costs import add_up_days
 from darner.runs.transcripts import forget_transcripts
 from darner.sources.builds.polling import poll_builds
 from darner.sources.forge.polling import poll_forges

@@ -10,13 +10,13 @@ from darner.projects.audit import DARNER
 from darner.projects.forge.accounts import add_account, all_accounts, remove_account
 from darner.projects.projects import delete_project
 from darner.projects.repositories import connect_repository
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.times import HOUR
 from darner.runs.brief import brief_of
 from darner.runs.cancelling import cancel_runs
 from darner.runs.claim import MAX_ATTEMPTS
+from darner.runs.considering import consider_issues
 from darner.runs.queue import claim_runs
-from darner.runs.starting import consider_issues
 from darner.store.tables.pull_requests import handovers, pull_requests
 from tests.kit import till
 from tests.kit.delivering import Shop, code_of, on_github

@@ -5,7 +5,7 @@ import yaml
 
 from darner.delivery.handover.strays import find_strays
 from darner.publishing.destination import Destination
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.pulls import Delivery, Target
 from darner.records.statuses import Channel
 from darner.records.times import DAY, HOUR

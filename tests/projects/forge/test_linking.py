@@ -3,7 +3,8 @@ import pytest
 from darner.forges.interface import AccessLost
 from darner.projects.forge.accounts import add_account
 from darner.projects.links import link_of
-from darner.projects.repositories import connect_repository, fetch_repository
+from darner.projects.mirrors import fetch_repository
+from darner.projects.repositories import connect_repository
 from darner.projects.settings import settings_of
 from darner.records.refusals import Forbidden
 from tests.kit.forges import FILES, new_scene, scene  # noqa: F401

@@ -7,8 +7,8 @@ from darner.issues.state import set_status
 from darner.records.review import Severity
 from darner.records.statuses import Channel, IssueStatus
 from darner.records.times import DAY, start_of_day
+from darner.runs.daily_costs import add_up_days, spent_since
 from darner.runs.outcomes import Reason, resolve_as_of
-from darner.runs.outcomes_costs import add_up_days, spent_since
 from darner.store.columns import new_id
 from darner.store.tables.lineage import outcomes
 from darner.store.tables.runs import spending

@@ -1,4 +1,4 @@
-from darner.runs.starting import consider_issues
+from darner.runs.considering import consider_issues
 from tests.kit.browser import surfer
 from tests.kit.deploys import make_shop, runs_of
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from darner.records.codes import FailureCode, SkipCode
+from darner.records.failures import FailureCode
 from darner.records.proof import ProofReason, ProofStatus
 from darner.records.review import Review, ReviewVerdict
+from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus
 from darner.records.times import DAY, HOUR
 from darner.server.web.remedies import PAGES

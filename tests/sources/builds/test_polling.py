@@ -5,7 +5,7 @@ from sqlalchemy import update
 
 from darner.issues.deploys.builds import RUNS_PER_DAY
 from darner.projects.repositories import connect_repository
-from darner.runs.starting import consider_issues
+from darner.runs.considering import consider_issues
 from darner.sources.builds.polling import POLL_SECONDS, poll_builds
 from darner.store.tables.pull_requests import pull_requests
 from tests.kit import tally, till

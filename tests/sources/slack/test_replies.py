@@ -1,7 +1,7 @@
 import pytest
 
 from darner.issues.milestones import Mark, mark_run
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.times import DAY
 from darner.sources.slack import replies
 from darner.sources.slack.turns import LEASE_SECONDS

@@ -1,6 +1,6 @@
 import pytest
 
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.times import DAY
 from darner.runs.cancelling import cancel_runs
 from darner.sources.slack.rules import Ignored, ignored_author

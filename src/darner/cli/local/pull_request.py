@@ -28,11 +28,11 @@ from darner.publishing.opening import publish
 from darner.publishing.outcomes import Opened, Skipped
 from darner.publishing.preflight import preflight
 from darner.publishing.texts import Texts
-from darner.records.codes import SkipCode
 from darner.records.event import MappedError
 from darner.records.problem import Problem
 from darner.records.proof import Script
 from darner.records.run import Result
+from darner.records.skips import SkipCode
 from darner.records.task import Task
 
 Outcome = TypeVar("Outcome")

@@ -17,7 +17,7 @@ from darner.git.history import uncommitted
 from darner.git.repository import Repository
 from darner.models.budget import Budget
 from darner.models.interface import Model
-from darner.records.codes import FailureCode, RunFailure
+from darner.records.failures import FailureCode, RunFailure
 from darner.records.problem import Problem
 from darner.records.storing import to_document
 from darner.scanning.comparing import since_merge_base

@@ -33,10 +33,11 @@ from darner.policy.patches.rules import PatchRules
 from darner.policy.wording.titles import fix_title
 from darner.proof.views import Json
 from darner.proof.workshop import Workshop
-from darner.records.codes import FailureCode, SkipCode
+from darner.records.failures import FailureCode
 from darner.records.patch import Patch
 from darner.records.problem import Interrupted, Problem
 from darner.records.run import Failure, Result
+from darner.records.skips import SkipCode
 from darner.records.task import Task
 from darner.records.times import iso
 from darner.redaction.redactor import Redactor

@@ -4,8 +4,8 @@ from darner.cli.printing.proofs import place, print_proof
 from darner.cli.terminal.page import Page
 from darner.proof.views import Json, explained
 from darner.publishing.outcomes import CiOutcome, DraftReason
-from darner.records.codes import SkipCode
 from darner.records.conversation import Usage
+from darner.records.skips import SkipCode
 
 
 def print_run(run: Json) -> None:

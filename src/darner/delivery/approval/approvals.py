@@ -2,17 +2,19 @@
 
 from sqlalchemy import Connection, select, update
 
-from darner.delivery.approval.requeueing import audit_run, requeue, run_to_decide
+from darner.delivery.approval.deciding import audit_run, run_to_decide
+from darner.delivery.approval.requeueing import requeue
 from darner.delivery.handover.progress import note_progress, progress_of
-from darner.delivery.pulls.rows import PullRow, finish_run
+from darner.delivery.pulls.rows import PullRow
 from darner.issues.milestones import Mark, mark_run
 from darner.projects.access import Caller, Right
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
 from darner.proof.views import Json
-from darner.records.codes import SkipCode
 from darner.records.refusals import Conflict, RefusalCode
+from darner.records.skips import SkipCode
 from darner.records.statuses import Approval, RunStatus
+from darner.runs.endings import finish_run
 from darner.runs.views.detail import require_readable, run_detail
 from darner.store.tables.pull_requests import handovers
 from darner.store.tables.runs import runs

@@ -5,7 +5,8 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from darner.delivery.approval.approvals import is_held, is_whole, note_approval
-from darner.delivery.approval.requeueing import audit_run, requeue, require_bound, run_to_decide
+from darner.delivery.approval.deciding import audit_run, run_to_decide
+from darner.delivery.approval.requeueing import requeue, require_bound
 from darner.delivery.handover.carrying import begun_handover
 from darner.delivery.handover.progress import note_progress, progress_of
 from darner.delivery.handover.terms import destination_of, terms_of
@@ -21,8 +22,8 @@ from darner.proof.views import Json
 from darner.publishing.destination import ending_in_a_code
 from darner.publishing.opening import read_held_workflows
 from darner.publishing.outcomes import HeldWorkflows, Skipped
-from darner.records.codes import SkipCode
 from darner.records.refusals import Conflict, Forbidden, RefusalCode, Unavailable
+from darner.records.skips import SkipCode
 from darner.records.storing import to_document
 from darner.runs.claim import MAX_ATTEMPTS
 from darner.runs.targets import target_of

@@ -4,35 +4,25 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, select, update
 
+from darner.delivery.approval.deciding import audit_run, run_to_decide
 from darner.delivery.handover.progress import note_progress, progress_of
 from darner.delivery.pulls.rows import PullRow, change_pull, pull_of
-from darner.projects.access import Caller, Right, authorise
-from darner.projects.audit import audit
+from darner.projects.access import Caller, Right
 from darner.projects.binding import BlockerCode, blocker_of
 from darner.projects.links import Link, link_of
 from darner.projects.locations import locate
-from darner.projects.projects import lock_project
 from darner.projects.settings import settings_of
-from darner.records.codes import FailureCode, SkipCode
+from darner.records.failures import FailureCode
 from darner.records.pulls import PullState
 from darner.records.refusals import Conflict, RefusalCode
+from darner.records.skips import SkipCode
 from darner.records.statuses import IN_PROGRESS, RunStatus
 from darner.records.storing import to_document
 from darner.runs.brief import brief_of
-from darner.runs.outcome import result_of
 from darner.runs.reasons import NoRunCode
-from darner.runs.views.detail import require_readable
+from darner.runs.results import result_of
 from darner.store.tables.pull_requests import handovers
 from darner.store.tables.runs import run_briefs, runs
-
-
-def run_to_decide(connection: Connection, caller: Caller, run_id: str, right: Right) -> PullRow:
-    """Its row, which holds until the transaction ends."""
-    require_readable(connection, caller, run_id)
-    project_id = connection.execute(select(runs.c.project_id).filter_by(id=run_id)).scalar_one()
-    authorise(connection, caller, project_id, right)
-    lock_project(connection, project_id)
-    return connection.execute(select(runs).filter_by(id=run_id)).one()
 
 
 def publish_again(connection: Connection, caller: Caller, run_id: str, now: float) -> None:
@@ -48,21 +38,6 @@ def publish_again(connection: Connection, caller: Caller, run_id: str, now: floa
         _resume_revision(connection, run, pull_id)
     requeue(connection, run, now, attempts=0)
     audit_run(connection, caller, "run.publish", run, now)
-
-
-def audit_run(
-    connection: Connection, caller: Caller, action: str, run: PullRow, now: float, **read: str
-) -> None:
-    """`read` names the version of the fix that the decision was about."""
-    audit(
-        connection,
-        caller,
-        action,
-        now,
-        project_id=run.project_id,
-        target_id=run.id,
-        after=read or None,
-    )
 
 
 def requeue(connection: Connection, run: PullRow, now: float, *, attempts: int) -> None:

@@ -14,7 +14,7 @@ from darner.projects.instance import Instance
 from darner.projects.lists import Listed, ListQuery
 from darner.projects.secrets import redactor_for
 from darner.publishing.outcomes import HeldWorkflows
-from darner.records.codes import SkipCode
+from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus
 from darner.runs.views.detail import run_detail
 from darner.runs.views.summaries import RunRow, RunSummary, run_summaries

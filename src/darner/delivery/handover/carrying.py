@@ -12,10 +12,10 @@ from darner.proof.bisect import find_first_bad_commit
 from darner.publishing.handover import Handover, Subject
 from darner.publishing.moving import on_tip
 from darner.publishing.outcomes import Skipped
-from darner.records.codes import SkipCode
 from darner.records.diagnosis import Category
 from darner.records.proof import ProofStatus
 from darner.records.run import Result
+from darner.records.skips import SkipCode
 from darner.records.statuses import Approval
 from darner.records.storing import from_document
 from darner.runs.site import Site

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.projects.binding import blocker_of
 from darner.projects.controls import controls_of
 from darner.projects.links import link_of
 from darner.projects.settings import Settings, settings_of
 from darner.projects.sign_off import sign_off_of
-from darner.records.codes import FailureCode, SkipCode
+from darner.records.failures import FailureCode
 from darner.records.patch import Patch
+from darner.records.skips import SkipCode
 from darner.records.statuses import Autonomy, Channel, Publication
 from darner.records.ways import WAYS, Mode, Way, way_of
 from darner.runs.targets import target_of

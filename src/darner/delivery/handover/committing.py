@@ -6,7 +6,6 @@ from sqlalchemy import select
 
 from darner.delivery.handover.progress import Progress
 from darner.delivery.handover.trouble import through
-from darner.delivery.pulls.rows import finish_run
 from darner.forges.interface import ForgeError
 from darner.git.repository import Repository
 from darner.issues.state import set_status
@@ -19,6 +18,7 @@ from darner.publishing.targets import Committed, NotCommitted, commit_onto
 from darner.records.pulls import Target
 from darner.records.statuses import IssueStatus, RunStatus
 from darner.runs.claim import Claim
+from darner.runs.endings import finish_run
 from darner.runs.targets import note_target
 from darner.store.tables.runs import runs
 

@@ -6,9 +6,9 @@ from darner.delivery.pulls.rows import opened_of
 from darner.issues.told import told_of
 from darner.projects.links import Link
 from darner.publishing.outcomes import Skipped
-from darner.records.codes import SkipCode
 from darner.records.diagnosis import Category, Diagnosis
 from darner.records.pulls import PullState
+from darner.records.skips import SkipCode
 from darner.store.tables.pull_requests import pull_requests
 from darner.store.tables.told import told_issues
 

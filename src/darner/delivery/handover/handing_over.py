@@ -22,18 +22,19 @@ from darner.publishing.opening import publish
 from darner.publishing.outcomes import Skipped
 from darner.publishing.targets import require_current
 from darner.publishing.texts import Texts
-from darner.records.codes import FailureCode, SkipCode
+from darner.records.failures import FailureCode
 from darner.records.proof import ProofStatus
 from darner.records.pulls import Delivery
 from darner.records.review import ReviewVerdict
 from darner.records.run import Result
+from darner.records.skips import SkipCode
 from darner.records.statuses import Approval, RunStatus
 from darner.records.storing import to_document
 from darner.records.times import DAY
 from darner.records.ways import Mode
 from darner.runs.claim import Wait
+from darner.runs.endings import Ending
 from darner.runs.lineages import refusal_of
-from darner.runs.outcome import Ending
 from darner.runs.pull_limit import is_full
 from darner.runs.site import Site
 from darner.runs.targets import target_of

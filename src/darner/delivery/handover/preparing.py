@@ -18,12 +18,13 @@ from darner.publishing.destination import Destination
 from darner.publishing.outcomes import Skipped
 from darner.publishing.preflight import preflight
 from darner.publishing.targets import require_current
-from darner.records.codes import FailureCode, SkipCode
+from darner.records.failures import FailureCode
 from darner.records.pulls import PullState
+from darner.records.skips import SkipCode
 from darner.records.statuses import Autonomy, Publication
 from darner.runs.brief import brief_of
 from darner.runs.claim import Claim
-from darner.runs.outcome import Ending
+from darner.runs.endings import Ending
 from darner.runs.site import Site, open_site
 from darner.runs.targets import target_of
 from darner.store.tables.pull_requests import pull_requests

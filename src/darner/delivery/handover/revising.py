@@ -8,11 +8,11 @@ from darner.git.commits import commits_since
 from darner.publishing.destination import Destination
 from darner.publishing.handover import Handover, Terms
 from darner.publishing.revision import push_revision
-from darner.records.codes import SkipCode
 from darner.records.holds import HoldCode
 from darner.records.run import Result
+from darner.records.skips import SkipCode
 from darner.runs.claim import Wait
-from darner.runs.outcome import Ending
+from darner.runs.endings import Ending
 from darner.runs.site import Site
 
 _CHECK_SECONDS = 1

@@ -17,10 +17,10 @@ from darner.projects.settings import Settings
 from darner.publishing.destination import Destination, Snapshot
 from darner.publishing.handover import Trust
 from darner.publishing.outcomes import Skipped
-from darner.records.codes import SkipCode
 from darner.records.excerpts import some_of
 from darner.records.patch import Patch
 from darner.records.pulls import PullState
+from darner.records.skips import SkipCode
 from darner.records.source import Origin
 from darner.runs.brief import brief_of, rules_of, save_brief
 from darner.runs.claim import Claim

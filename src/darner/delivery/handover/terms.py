@@ -8,7 +8,7 @@ from darner.issues.told import told_of
 from darner.projects.forge.accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link
-from darner.projects.repositories import mirror_of
+from darner.projects.mirrors import mirror_of
 from darner.projects.secrets import redactor_for
 from darner.projects.settings import Settings
 from darner.publishing.destination import Destination

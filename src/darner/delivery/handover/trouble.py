@@ -8,11 +8,12 @@ from darner.forges.interface import RateLimited, Unavailable
 from darner.projects.secrets import redactor_for
 from darner.publishing.destination import ending_in_a_code
 from darner.publishing.outcomes import Skipped
-from darner.records.codes import FailureCode, SkipCode
+from darner.records.failures import FailureCode
+from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus
 from darner.records.storing import to_document
 from darner.runs.claim import Claim, Wait
-from darner.runs.outcome import Ending
+from darner.runs.endings import Ending
 
 Outcome = TypeVar("Outcome")
 

@@ -11,18 +11,18 @@ from darner.delivery.lineage.suspects import Suspect, suspect_of
 from darner.delivery.lineage.waits import READ_AGAIN
 from darner.delivery.watching.checking import watch_fixes
 from darner.delivery.watching.watches import all_fixes, change_watch, fix_of, seen_after
-from darner.issues.finding import IssueRow, find_issue
+from darner.issues.lookup import IssueRow, find_issue
 from darner.projects.links import Link
 from darner.projects.projects import lock_project
-from darner.records.codes import SkipCode
 from darner.records.lineage import SETTLING, WATCHED_FOR, Evidence, Outcome, Relation, Untraced
+from darner.records.skips import SkipCode
 from darner.records.statuses import IssueSource
 from darner.records.storing import to_document
 from darner.records.times import DAY
 from darner.runs.claim import Claim, Wait
 from darner.runs.eligibility import AUTOMATIC
+from darner.runs.endings import Ending
 from darner.runs.lineages import AnyRow, tie_of
-from darner.runs.outcome import Ending
 from darner.runs.outcomes import opened_since
 from darner.store.database import upsert
 from darner.store.tables.lineage import lineage_runs, lineages, watches

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from sqlalchemy import Connection, func, select
 
-from darner.issues.finding import IssueRow
+from darner.issues.lookup import IssueRow
 from darner.records.lineage import SETTLING
 from darner.records.times import DAY
 from darner.runs.lineages import lineage_of

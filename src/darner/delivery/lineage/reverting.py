@@ -7,19 +7,17 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, insert
 
-from darner.delivery.pulls.rows import finish_run
 from darner.delivery.watching.merges import repository_with, why_absent
 from darner.delivery.watching.watches import change_watch, fix_of
 from darner.git.merging import Conflict, lay_over
 from darner.git.repository import Repository
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.projects import lock_project
 from darner.projects.settings import settings_of
 from darner.publishing.handover import Handover
 from darner.publishing.outcomes import Skipped
-from darner.records.codes import SkipCode
 from darner.records.diagnosis import Category, Confidence, Diagnosis
 from darner.records.excerpts import some_of
 from darner.records.lineage import Revert
@@ -34,6 +32,7 @@ from darner.records.proof import (
 )
 from darner.records.review import Review, ReviewVerdict
 from darner.records.run import Fix, Result
+from darner.records.skips import SkipCode
 from darner.records.statuses import (
     Autonomy,
     Channel,
@@ -44,6 +43,7 @@ from darner.records.statuses import (
 )
 from darner.records.storing import from_document, to_document
 from darner.runs.brief import Brief, rules_of, save_brief
+from darner.runs.endings import finish_run
 from darner.runs.lineages import AnyRow, tie_of
 from darner.runs.starting import queue_run
 from darner.store.columns import new_id

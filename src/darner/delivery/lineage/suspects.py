@@ -13,7 +13,7 @@ from darner.errors.mapping import map_error
 from darner.git.diffs import paths_between
 from darner.git.repository import Repository
 from darner.issues.events.samples import sampled_events
-from darner.issues.finding import IssueRow
+from darner.issues.lookup import IssueRow
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.resources import resources_of

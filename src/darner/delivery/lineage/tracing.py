@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from darner.delivery.watching.rules import live_at, versions
 from darner.issues.deploys.serving import LONGEST_ROLLOUT, LONGEST_WAIT, is_named
 from darner.policy.files.kinds import is_documentation
+from darner.projects.resources import holders
 from darner.records.deployment import Deployment, DeploymentStatus, Doubt
 from darner.records.event import Event, MappedError
 from darner.records.lineage import SETTLING
-from darner.runs.outcome import holders
 
 _ASK_AGAIN = 30
 # Many files have a function of a shorter name, such as `get`.

@@ -5,12 +5,12 @@ from sqlalchemy import Connection, exists, select, update
 from darner.delivery.lineage.remedies import Step, remedy_for, step_for
 from darner.delivery.lineage.suspects import serving_of
 from darner.delivery.lineage.tracing import Unsettled
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
 from darner.projects.projects import lock_project
-from darner.records.codes import SkipCode
 from darner.records.lineage import WATCHED_FOR
+from darner.records.skips import SkipCode
 from darner.records.statuses import IN_PROGRESS, IssueStatus
 from darner.records.times import DAY, MINUTE
 from darner.runs.lineages import AnyRow

@@ -8,7 +8,7 @@ from darner.delivery.handover.progress import progress_of
 from darner.delivery.lineage.holds import lineage_holds
 from darner.delivery.pulls.asks import AskKind, open_asks
 from darner.delivery.pulls.rows import PullRow
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.policy.merging.provenance import provenance_holds
 from darner.projects.access import Role
 from darner.projects.forge.accounts import account_of

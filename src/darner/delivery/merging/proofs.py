@@ -15,8 +15,8 @@ from darner.git.merging import Conflict
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
+from darner.projects.mirrors import fetch_repository
 from darner.projects.projects import lock_project
-from darner.projects.repositories import fetch_repository
 from darner.projects.runners import lacks_runner
 from darner.proof.moved import AlreadyFixed, Carried, prove_on_head
 from darner.publishing.handover import Handover
@@ -28,7 +28,7 @@ from darner.records.storing import from_document
 from darner.records.times import MINUTE
 from darner.runs.brief import brief_of
 from darner.runs.claim import Claim
-from darner.runs.outcome import result_of
+from darner.runs.results import result_of
 from darner.runs.site import Site
 from darner.store.tables.pull_requests import pull_requests
 from darner.store.tables.runs import runs

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from darner.delivery.approval.requeueing import run_to_decide
+from darner.delivery.approval.deciding import run_to_decide
 from darner.delivery.handover.progress import progress_of
 from darner.delivery.pulls.asks import Ask, AskKind, add_ask
 from darner.delivery.pulls.rows import PullRow, opened_of, pull_of
@@ -12,9 +12,10 @@ from darner.projects.forge.logins import login_on, require_can_push
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.settings import settings_of
-from darner.records.codes import FailureCode, SkipCode
+from darner.records.failures import FailureCode
 from darner.records.pulls import PullState
 from darner.records.refusals import Conflict, RefusalCode
+from darner.records.skips import SkipCode
 from darner.store.columns import new_id
 
 

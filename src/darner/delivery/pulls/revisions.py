@@ -12,7 +12,9 @@ from darner.delivery.pulls.asks import Ask, AskKind, open_asks, take_asks
 from darner.delivery.pulls.rows import PullRow, change_pull, forget_ended_revision, pull_of
 from darner.delivery.pulls.visit import Visit
 from darner.projects.projects import lock_project
-from darner.records.codes import Code, FailureCode, SkipCode
+from darner.records.codes import Code
+from darner.records.failures import FailureCode
+from darner.records.skips import SkipCode
 from darner.records.statuses import IN_PROGRESS, Publication, RunStatus, RunTrigger
 from darner.records.times import MINUTE
 from darner.runs.reasons import NoRun, NoRunCode

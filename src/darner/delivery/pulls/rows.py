@@ -4,25 +4,26 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, update
+from sqlalchemy import Connection, Row, func, select, update
 
 from darner.delivery.merging.records import NO_MERGE, merge_columns
 from darner.delivery.watching.watches import after_ending
-from darner.issues.milestones import Mark, mark_run, mark_status
+from darner.issues.milestones import Mark, mark_run
 from darner.projects.projects import lock_project
 from darner.publishing.holds import hold, merged_holds
 from darner.publishing.outcomes import DraftReason, Opened
-from darner.records.codes import SkipCode
 from darner.records.holds import Hold, HoldCode
 from darner.records.merging import MergeRecord
 from darner.records.pulls import PullRequest, PullState
+from darner.records.skips import SkipCode
 from darner.records.statuses import IN_PROGRESS, CiState, MergeStatus, RunStatus
 from darner.records.storing import from_document, to_document
 from darner.records.times import MINUTE
+from darner.runs.endings import finish_run
 from darner.runs.outcomes import Kind, count_pull
 from darner.store.database import upsert
 from darner.store.tables.pull_requests import handovers, pull_requests
-from darner.store.tables.runs import run_steps, runs
+from darner.store.tables.runs import runs
 
 PullRow = Row[*tuple[Any, ...]]
 
@@ -147,24 +148,6 @@ def record_absence(connection: Connection, pull: PullRow, now: float) -> None:
 
 def with_commit(opened: Opened, commit: str) -> Opened:
     return replace(opened, commits=tuple(dict.fromkeys((*opened.commits, commit))))
-
-
-def finish_run(
-    connection: Connection,
-    which: ColumnElement[bool],
-    status: RunStatus,
-    now: float,
-    **columns: Any,
-) -> list[str]:
-    """From outside the worker, whose claim on such a run lapses. The ids of those it ended."""
-    blank = ("failure_code", "failure_detail", "pull_request_skipped", "skip_remedy", "activity")
-    ended = update(runs).where(which).returning(runs.c.id)
-    values = dict.fromkeys(blank) | {"status": status, "finished_at": now} | columns
-    ids = list(connection.scalars(ended.values(values)))
-    connection.execute(delete(run_steps).where(run_steps.c.run_id.in_(ids)))
-    for run_id in ids:
-        mark_status(connection, run_id, values, now)
-    return ids
 
 
 def _version(opened: Opened, now: float) -> dict[str, Any]:

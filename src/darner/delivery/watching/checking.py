@@ -4,8 +4,8 @@ import logging
 
 from sqlalchemy import ColumnElement, select, update
 
-from darner.delivery.watching.finding import look_for
 from darner.delivery.watching.judging import judge, was_serving
+from darner.delivery.watching.looking import look_for
 from darner.delivery.watching.reverts import resolve_traced
 from darner.delivery.watching.watches import fix_of
 from darner.projects.instance import Instance

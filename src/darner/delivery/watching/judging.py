@@ -5,11 +5,11 @@ from sqlalchemy import Connection, exists, select
 from darner.delivery.watching.merges import why_absent
 from darner.delivery.watching.rules import counts, later_outcome, live_at, outcome_of, versions
 from darner.delivery.watching.watches import change_watch, deployments_for, fix_of, seen_after
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
+from darner.projects.mirrors import mirrored
 from darner.projects.projects import lock_project
-from darner.projects.repositories import mirrored
 from darner.records.lineage import SETTLING, WATCHED_FOR, DeployWait, Outcome
 from darner.records.statuses import IssueSource
 from darner.runs.lineages import AnyRow

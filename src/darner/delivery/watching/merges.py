@@ -8,7 +8,7 @@ from darner.git.landed import commit_before, is_reverted
 from darner.git.repository import Repository
 from darner.projects.instance import Instance
 from darner.projects.links import Link
-from darner.projects.repositories import fetch_repository, mirror_of, mirrored, remote_for
+from darner.projects.mirrors import fetch_repository, mirror_of, mirrored, remote_for
 from darner.proof.parts import split
 from darner.proof.views import Json
 from darner.records.lineage import DeployWait

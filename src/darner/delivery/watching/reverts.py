@@ -9,11 +9,11 @@ from darner.delivery.watching.merges import why_absent
 from darner.delivery.watching.rules import counts, deployed_at, versions
 from darner.delivery.watching.watches import all_fixes, deployments_for
 from darner.git.repository import Repository
-from darner.issues.finding import IssueRow, find_issue
+from darner.issues.lookup import IssueRow, find_issue
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
+from darner.projects.mirrors import mirrored
 from darner.projects.projects import lock_project
-from darner.projects.repositories import mirrored
 from darner.publishing.handover import Handover
 from darner.records.deployment import Deployment
 from darner.records.holds import HoldCode, hold

@@ -2,12 +2,12 @@
 
 from darner.delivery.watching.merges import repository_with, why_absent
 from darner.delivery.watching.watches import all_fixes
-from darner.issues.finding import IssueRow, find_issue
+from darner.issues.lookup import IssueRow, find_issue
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.publishing.outcomes import Skipped
-from darner.records.codes import SkipCode
 from darner.records.lineage import DeployWait
+from darner.records.skips import SkipCode
 from darner.records.ways import way_of
 from darner.runs.lineages import AnyRow
 from darner.runs.outcomes import opened_since

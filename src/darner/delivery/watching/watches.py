@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, select, update
 
 from darner.issues.deploys.deployments import deployed_to, newest_deployments
-from darner.issues.finding import IssueRow, find_issue
+from darner.issues.lookup import IssueRow, find_issue
 from darner.issues.state import set_status
 from darner.projects.settings import settings_of
 from darner.records.deployment import Deployment

@@ -10,7 +10,7 @@ from darner.issues.deploys.deployments import deployed_to, newest_deployments
 from darner.issues.deploys.serving import GOING_LIVE, attribute, source_in
 from darner.issues.deploys.verification import PASSING, verify
 from darner.projects.instance import Instance
-from darner.projects.repositories import Link
+from darner.projects.links import Link
 from darner.records.deployment import Deployment, DeploymentStatus
 from darner.records.source import (
     Origin,

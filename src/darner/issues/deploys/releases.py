@@ -5,10 +5,11 @@ from sqlalchemy import Connection, func, or_, select
 from darner.git.history import commit_of_release
 from darner.issues.deploys.deployments import deployed_to, newest_deployments
 from darner.projects.instance import Instance
-from darner.projects.repositories import fetch_repository, link_of
-from darner.records.codes import SkipCode
+from darner.projects.links import link_of
+from darner.projects.mirrors import fetch_repository
 from darner.records.deployment import DeploymentStatus
 from darner.records.problem import Problem
+from darner.records.skips import SkipCode
 from darner.records.statuses import IssueStatus
 from darner.records.times import MINUTE
 from darner.store.database import upsert

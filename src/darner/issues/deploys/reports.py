@@ -17,8 +17,8 @@ from darner.projects.access import Caller
 from darner.projects.fields import Environment, Name, Uuid
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
+from darner.projects.mirrors import mirrored
 from darner.projects.projects import lock_project
-from darner.projects.repositories import mirrored
 from darner.projects.resources import clean_root, ensure_resource
 from darner.projects.secrets import redactor_for
 from darner.records.deployment import (

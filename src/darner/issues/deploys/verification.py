@@ -10,7 +10,8 @@ from darner.git.deployed import folder_id
 from darner.git.repository import Repository
 from darner.issues.deploys.deployments import newest_deployments, wake_watches
 from darner.projects.instance import Instance
-from darner.projects.repositories import Link, fetch_repository, link_of
+from darner.projects.links import Link, link_of
+from darner.projects.mirrors import fetch_repository
 from darner.records.deployment import Deployment, Doubt, Verification
 from darner.records.problem import Problem
 from darner.records.times import DAY, HOUR

@@ -6,7 +6,7 @@ from typing import Any
 
 from darner.fixing.views import HIDDEN, hide_fields
 from darner.issues.events.samples import sampled_events
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
 from darner.proof.views import Json

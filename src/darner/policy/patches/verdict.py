@@ -15,10 +15,10 @@ from darner.policy.patches.risky_change import risky_change
 from darner.policy.patches.rules import PatchRules
 from darner.policy.patches.sensitive_paths import CONFIGURATION, sensitive_kind
 from darner.policy.patches.violations import violations
-from darner.records.codes import SkipCode
 from darner.records.excerpts import some_of
 from darner.records.holds import Hold, HoldCode, Violation
 from darner.records.patch import Patch
+from darner.records.skips import SkipCode
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor
 

@@ -13,8 +13,8 @@ from darner.records.review import Severity
 from darner.records.statuses import IssueStatus
 from darner.records.times import DAY
 from darner.records.ways import CODE_QUALITY
+from darner.runs.daily_costs import spent_since
 from darner.runs.outcomes import Kind
-from darner.runs.outcomes_costs import spent_since
 from darner.runs.views.filters import CategoryChoice, stored_category, window_start
 from darner.store.tables.issues import issues
 from darner.store.tables.lineage import outcomes

@@ -9,7 +9,6 @@ from sqlalchemy import Connection, func, select
 from darner.fixing.views import hide_fields
 from darner.projects.fields import Moment, Uuid
 from darner.proof.views import Json, explained
-from darner.records.codes import SkipCode
 from darner.records.lineage import (
     PULL_REQUEST_CAP,
     SETTLING,
@@ -20,6 +19,7 @@ from darner.records.lineage import (
     Relation,
     Untraced,
 )
+from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus
 from darner.redaction.redactor import Redactor
 from darner.runs.lineages import AnyRow, Lineage, lineages_of, tie_of

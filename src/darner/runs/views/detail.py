@@ -11,9 +11,9 @@ from darner.projects.access import Caller
 from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
 from darner.proof.views import Json, explained
-from darner.records.codes import SkipCode
 from darner.records.refusals import NotFound
 from darner.records.run import Result
+from darner.records.skips import SkipCode
 from darner.records.source import SourceCode
 from darner.records.storing import from_document
 from darner.runs.spending import usage_of

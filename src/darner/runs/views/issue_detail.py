@@ -5,7 +5,7 @@ from sqlalchemy import select
 from darner.fixing.views import hide_fields
 from darner.issues.events.samples import latest_event
 from darner.issues.events.views import event_view
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.issues.summaries import issue_summaries
 from darner.issues.told_views import told_view
 from darner.projects.instance import Instance

@@ -3,7 +3,7 @@
 from pydantic import Field
 from sqlalchemy import select
 
-from darner.issues.finding import issue_in
+from darner.issues.lookup import issue_in
 from darner.projects.access import Caller
 from darner.projects.instance import Instance
 from darner.projects.lists import Listed

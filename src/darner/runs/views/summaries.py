@@ -16,9 +16,10 @@ from darner.issues.summaries import (
 )
 from darner.projects.fields import Moment, Uuid
 from darner.proof.views import explained
-from darner.records.codes import FailureCode, SkipCode
 from darner.records.diagnosis import Category
+from darner.records.failures import FailureCode
 from darner.records.pulls import Delivery
+from darner.records.skips import SkipCode
 from darner.records.statuses import (
     WORKING,
     Autonomy,

@@ -7,7 +7,7 @@ from darner.errors.mapping import map_error
 from darner.fixing.shelf import Shelf
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
-from darner.projects.repositories import mirrored
+from darner.projects.mirrors import mirrored
 from darner.records.event import Event, Frame, MappedFrame
 from darner.redaction.redactor import Redactor
 

@@ -8,10 +8,10 @@ from darner.issues.summaries import IssueSummary
 from darner.projects.binding import BlockerCode
 from darner.projects.fields import Moment, Uuid
 from darner.publishing.outcomes import HeldWorkflows, UngatedJob
-from darner.records.codes import FailureCode
 from darner.records.conversation import Usage
 from darner.records.diagnosis import Diagnosis, NoTestReason, Plan
 from darner.records.event import Event
+from darner.records.failures import FailureCode
 from darner.records.finding import Finding
 from darner.records.holds import Hold, Violation
 from darner.records.proof import Proof, RepositoryChecks, Script, Suspicion

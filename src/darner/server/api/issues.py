@@ -7,7 +7,7 @@ from pydantic import Field
 
 from darner.issues import listing
 from darner.issues.events.views import sample_views
-from darner.issues.finding import authorised_issue
+from darner.issues.lookup import authorised_issue
 from darner.issues.summaries import IssueSummary
 from darner.issues.triage import change_status, merge_duplicates
 from darner.projects.access import Right, authorise

@@ -13,7 +13,7 @@ from darner.projects.access import Caller, Right, Role, authorise, may, require_
 from darner.projects.audit import audit
 from darner.projects.fields import Folder, Moment, Name, Uuid
 from darner.projects.instance import Instance
-from darner.projects.repositories import prune_mirrors
+from darner.projects.mirrors import prune_mirrors
 from darner.records.statuses import ResourceType
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.shapes import Answer, Body, ProjectBody, WholeList

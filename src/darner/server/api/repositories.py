@@ -7,6 +7,7 @@ from darner.delivery.merging.advancing import leaving_the_queue
 from darner.projects import repositories
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Folder, Moment, Uuid
+from darner.projects.links import Link, link_of
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.shapes import Answer, ProjectBody
 
@@ -38,7 +39,7 @@ class NewGitConnection(ProjectBody):
     token: str | None = Field(default=None, max_length=4000, description="Or USER:PASSWORD.")
 
 
-def linked_repository(link: repositories.Link | None) -> LinkedRepository | None:
+def linked_repository(link: Link | None) -> LinkedRepository | None:
     if link is None:
         return None
     installation = link.identity.removeprefix(link.repository_key).rpartition(" ")[2]
@@ -58,7 +59,7 @@ def linked_repository(link: repositories.Link | None) -> LinkedRepository | None
 def get_git_connection(instance: TheInstance, caller: TheCaller, project_id: Uuid) -> GitConnection:
     with instance.database.read() as connection:
         authorise(connection, caller, project_id, Right.READ)
-        link = repositories.link_of(connection, project_id)
+        link = link_of(connection, project_id)
     return GitConnection(project_id=project_id, repository=linked_repository(link))
 
 

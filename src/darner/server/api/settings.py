@@ -12,7 +12,7 @@ from darner.projects.fields import Moment, Uuid
 from darner.projects.links import link_of
 from darner.projects.saving import check_push_access, last_save, save_settings
 from darner.projects.settings import Settings, settings_of
-from darner.runs.starting import after_settings_change
+from darner.runs.switching import after_settings_change
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.repositories import LinkedRepository, linked_repository
 from darner.server.api.shapes import Answer

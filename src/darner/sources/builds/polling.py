@@ -16,7 +16,7 @@ from darner.issues.told import resource_holding
 from darner.projects.forge.accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
-from darner.projects.repositories import fetch_repository
+from darner.projects.mirrors import fetch_repository
 from darner.projects.secrets import redactor_for
 from darner.projects.settings import settings_of
 from darner.records.checks import ACTIONS, Check

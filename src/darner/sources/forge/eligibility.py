@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 from darner.projects.settings import Settings
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.statuses import RunTrigger
 
 # Anyone who can comment can cause these.

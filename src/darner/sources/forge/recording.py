@@ -9,7 +9,7 @@ from darner.issues.state import set_status
 from darner.projects.links import Link
 from darner.projects.resources import ensure_resource, resources_of
 from darner.projects.settings import settings_of
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.statuses import (
     IN_PROGRESS,
     Channel,

@@ -13,8 +13,8 @@ from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
 from darner.projects.model import model_to_call
 from darner.projects.secrets import redactor_for
-from darner.records.codes import FailureCode, RunFailure
 from darner.records.conversation import Usage
+from darner.records.failures import FailureCode, RunFailure
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
 from darner.runs.metering import MeteredModel, Payer

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, select, update
 
 from darner.projects.instance import Instance
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.times import MINUTE
 from darner.runs.quality_limits import quality_limit
 from darner.sources.paid_scans.leases import Leases

@@ -14,10 +14,10 @@ from darner.git.repository import Repository
 from darner.projects.forge.accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
+from darner.projects.mirrors import fetch_repository
 from darner.projects.projects import lock_project
-from darner.projects.repositories import fetch_repository
 from darner.projects.secrets import redactor_for
-from darner.records.codes import FailureCode, RunFailure
+from darner.records.failures import FailureCode, RunFailure
 from darner.records.refusals import Unavailable
 from darner.runs.claim import Lost, Wait
 from darner.scanning.scanner import Difference, Scan

@@ -13,9 +13,10 @@ from darner.projects.fields import IdPrefix, Moment, Uuid
 from darner.projects.instance import Instance
 from darner.projects.lists import Listed, ListQuery
 from darner.projects.secrets import redactor_for
-from darner.records.codes import Code, FailureCode
+from darner.records.codes import Code
 from darner.records.conversation import Usage
 from darner.records.diagnosis import Category
+from darner.records.failures import FailureCode
 from darner.records.refusals import NotFound
 from darner.records.review import Severity
 from darner.records.statuses import ResourceType

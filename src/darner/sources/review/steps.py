@@ -15,7 +15,7 @@ from darner.policy.files.committed_secrets import learn_committed_secrets
 from darner.projects.forge.linking import check_link
 from darner.projects.instance import Instance
 from darner.projects.links import Link
-from darner.projects.repositories import fetch_repository, mirror_of, mirrored, remote_for
+from darner.projects.mirrors import fetch_repository, mirror_of, mirrored, remote_for
 from darner.projects.secrets import redactor_for
 from darner.records import refusals
 from darner.records.finding import Finding

@@ -11,7 +11,7 @@ from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
 from darner.projects.settings import settings_of
 from darner.records import refusals
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
 from darner.sources.paid_scans.leases import Leases

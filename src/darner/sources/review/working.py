@@ -9,7 +9,7 @@ from darner.git import mirror
 from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
 from darner.records import refusals
-from darner.records.codes import FailureCode, RunFailure
+from darner.records.failures import FailureCode, RunFailure
 from darner.records.problem import Problem
 from darner.runs.claim import Lost, Wait
 from darner.sources.forge.polling import pause_after

@@ -10,7 +10,7 @@ from darner.fixing.shelf import Shelf, clip_line
 from darner.projects.forge.accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
-from darner.projects.repositories import fetch_repository
+from darner.projects.mirrors import fetch_repository
 from darner.projects.secrets import redactor_for
 from darner.records.excerpts import excerpt, one_line
 from darner.records.finding import Finding

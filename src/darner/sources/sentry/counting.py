@@ -8,7 +8,7 @@ from sqlalchemy import Connection, insert, select, update
 
 from darner.errors.titles import culprit_text
 from darner.issues.events.samples import keep_sample
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.issues.milestones import Mark, mark_issue
 from darner.records.statuses import Channel, IssueSource, IssueStatus
 from darner.records.times import HOUR, MINUTE

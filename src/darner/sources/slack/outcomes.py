@@ -6,7 +6,7 @@ from darner.delivery.pulls.rows import opened_of, pull_of
 from darner.issues.milestone_feed import has_unread, take_unread
 from darner.issues.milestones import Mark, Milestone
 from darner.projects.instance import Instance
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.statuses import RunTrigger
 from darner.sources.slack.replies import Reply, queue_reply
 from darner.store.database import among

@@ -8,8 +8,8 @@ from starlette.responses import Response
 
 from darner.issues.events.samples import latest_event
 from darner.issues.events.views import event_view
-from darner.issues.finding import authorised_issue
 from darner.issues.listing import IssueQuery, list_issues
+from darner.issues.lookup import authorised_issue
 from darner.issues.trends import event_counts
 from darner.projects.access import Right
 from darner.projects.fields import Uuid

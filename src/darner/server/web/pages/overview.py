@@ -11,7 +11,7 @@ from darner.projects.binding import blocker_of
 from darner.projects.capabilities import capabilities_of
 from darner.projects.controls import controls_of
 from darner.projects.settings import settings_of
-from darner.runs.outcomes_costs import spent_since
+from darner.runs.daily_costs import spent_since
 from darner.runs.spending import model_is_priced, room_today
 from darner.runs.views.filters import RunQuery, window_start
 from darner.runs.views.listing import list_runs

@@ -7,14 +7,14 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.issues.state import set_status
 from darner.issues.told import Novelty, Recorded, Told
 from darner.projects.audit import Actor, audit
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.projects import lock_project
-from darner.records.codes import FailureCode
+from darner.records.failures import FailureCode
 from darner.records.finding import rank
 from darner.records.statuses import IN_PROGRESS, Channel, IssueStatus
 from darner.runs.cancelling import cancel_runs

@@ -14,7 +14,7 @@ from darner.delivery.watching.rules import (
     wait_for,
 )
 from darner.delivery.watching.watches import change_watch, deployments_for, fix_of
-from darner.issues.finding import find_issue
+from darner.issues.lookup import find_issue
 from darner.issues.milestones import Mark, mark_run
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
