@@ -58,8 +58,8 @@ def test_an_untrusted_log_borrows_no_trust_from_the_deploy_that_it_repeats(broke
 
 
 @on_github
-def test_a_status_that_the_owner_does_not_trust_leads_to_no_merge(broken):
-    broken.scene.set_status(broken.scene.branches()["main"], f"not {CHECK}", "failure")
+def test_a_status_with_a_trusted_name_but_no_trusted_reporter_leads_to_no_merge(broken):
+    broken.scene.set_status(broken.scene.branches()["main"], CHECK, "failure")
     broken.instance.now.advance(POLL_SECONDS)
     poll_builds(broken.instance)
     assert "client_reported_commit" in broken.fixed_with(RENAMED)[1]

@@ -1,7 +1,14 @@
 import pytest
 
-from darner.records.checks import Check, Checks, CheckState
-from darner.sources.builds.results import CiRecord, Streak, blames_code, new_failures, with_results
+from darner.records.checks import ACTIONS, Check, Checks, CheckState
+from darner.sources.builds.results import (
+    CiRecord,
+    Streak,
+    blames_code,
+    is_trusted,
+    new_failures,
+    with_results,
+)
 
 
 def checks(**states):
@@ -40,3 +47,18 @@ def test_an_issue_is_mended_when_the_last_of_its_checks_passes():
     assert mended == set()
     known, mended = with_results(known, checks(y="passed"), "c", {})
     assert (mended, known) == ({"issue"}, CiRecord({"x": "b", "y": "c"}))
+
+
+@pytest.mark.parametrize(
+    ("name", "reporter", "expected"),
+    [
+        ("build", ACTIONS, True),
+        ("build", "CircleCI[bot]", True),
+        ("build", "someone", False),
+        ("ci/test", "someone", False),
+        ("circleci[bot]", "", False),
+    ],
+)
+def test_a_failure_is_trusted_for_its_reporter_and_never_for_its_name(name, reporter, expected):
+    check = Check(name, reporter, CheckState.FAILED)
+    assert is_trusted(check, ["circleci[bot]", "ci/test"]) is expected

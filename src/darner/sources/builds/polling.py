@@ -19,14 +19,14 @@ from darner.projects.links import Link, link_of
 from darner.projects.mirrors import fetch_repository
 from darner.projects.secrets import redactor_for
 from darner.projects.settings import settings_of
-from darner.records.checks import ACTIONS, Check
+from darner.records.checks import Check
 from darner.records.event import Raised
 from darner.records.excerpts import one_line, some_of
 from darner.records.problem import Problem
 from darner.records.storing import from_document, to_document
 from darner.records.times import MINUTE
 from darner.sources.builds.job_logs import log_of
-from darner.sources.builds.results import CiRecord, Streak, new_failures, with_results
+from darner.sources.builds.results import CiRecord, Streak, is_trusted, new_failures, with_results
 from darner.store.database import upsert
 from darner.store.tables.builds import ci_polls
 from darner.store.tables.forges import forge_polls
@@ -133,5 +133,5 @@ def _failure(
         url=hide(url)[:1000] or None,
         # Mending its own commits could go round for ever.
         may_run=is_own is None,
-        trusted=all(check.reporter == ACTIONS or check.is_among(trusted) for check in checks),
+        trusted=all(is_trusted(check, trusted) for check in checks),
     )

@@ -1,9 +1,10 @@
 """What CI's results on the production branch's head mean, given what was known before."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from darner.records.checks import Check, Checks, CheckState
+from darner.records.checks import ACTIONS, Check, Checks, CheckState
 
 _MAX_CHECKS = 200
 _BUILDS = re.compile(r"build|compil|test|lint|type|tsc", re.IGNORECASE)
@@ -47,6 +48,11 @@ def blames_code(check: Check) -> bool:
     if _OTHER_WORK.search(name) and not _BUILDS.search(name):
         return False
     return not _CUT_SHORT.search(check.summary[:300])
+
+
+def is_trusted(check: Check, trusted_ci: Iterable[str]) -> bool:
+    """By its reporter alone: whoever can post a status can give it any name."""
+    return check.reporter == ACTIONS or check.reporter.lower() in map(str.lower, trusted_ci)
 
 
 def new_failures(known: CiRecord, checks: Checks, head: str) -> dict[str, list[Check]]:
