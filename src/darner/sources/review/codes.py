@@ -156,11 +156,6 @@ class FixCode(Code):
         "Another fix of this review is under way, and a commit would move the head under it.",
         "Wait for it to end.",
     )
-    NO_SANDBOX = (
-        "no_sandbox",
-        "The server has no sandbox to prove a fix in.",
-        "`darner status` says how to give it one.",
-    )
 
 
 class Reason(BaseModel):

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from darner.git.branches import PREFIX
 from darner.projects.settings import Settings
-from darner.records.codes import Code
+from darner.records.codes import Code, FailureCode
 from darner.records.pulls import Delivery, PullRequest, PullState
 from darner.records.statuses import RunTrigger
 from darner.sources.review.codes import FixCode, ReviewCode
@@ -117,7 +117,7 @@ def why_no_fix(standing: FixStanding, delivery: Delivery, asked: Sequence[str] =
         FixCode.RESERVED_BRANCH: is_commit and is_reserved,
         FixCode.BRANCH_BUSY: bool(others) and Delivery.COMMIT in {delivery, *others},
         ReviewCode.NO_MODEL: not standing.has_model,
-        FixCode.NO_SANDBOX: not standing.has_sandbox,
+        FailureCode.NO_SANDBOX: not standing.has_sandbox,
         ReviewCode.NO_BUDGET: not standing.has_budget,
     }
     return (
