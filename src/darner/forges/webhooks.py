@@ -1,13 +1,13 @@
 """Verifies a webhook. It only wakes the poll, so nothing else in it is read."""
 
 import hashlib
-import hmac
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import msgspec
 
 from darner.records.problem import Problem
+from darner.records.signatures import is_signed
 
 # GitHub sends nothing larger.
 MAX_BODY_BYTES = 25 * 1024 * 1024
@@ -40,9 +40,7 @@ def read_delivery(secret: str, headers: Mapping[str, str], body: bytes) -> Deliv
     if len(body) > MAX_BODY_BYTES:
         raise Problem("The webhook is larger than 25 MB.", "Nothing is lost: darner also polls.")
     named = {name.lower(): value for name, value in headers.items()}
-    given = named.get("x-hub-signature-256", "").encode(errors="replace")
-    wanted = b"sha256=" + hmac.digest(secret.encode(), body, "sha256").hex().encode()
-    if not (secret and hmac.compare_digest(given, wanted)):
+    if not is_signed(body, named.get("x-hub-signature-256", ""), secret, "sha256="):
         raise BadSignature(
             "The webhook's signature is wrong.", "Set the same secret on both sides."
         )

@@ -1,6 +1,5 @@
 """Sentry's webhook. It only brings a poll forward: nothing that it says is believed."""
 
-import hmac
 from contextlib import suppress
 
 from sqlalchemy import select, update
@@ -9,6 +8,7 @@ from darner.errors.flaw import Unreadable
 from darner.errors.formats.values import as_record, decode_json
 from darner.projects.instance import Instance
 from darner.records.refusals import Unauthenticated
+from darner.records.signatures import is_signed
 from darner.sources.sentry.answers import as_id
 from darner.store.tables.sentry import sentry_connections, sentry_issues
 
@@ -22,7 +22,7 @@ def wake(instance: Instance, signature: str, body: bytes) -> None:
     with instance.database.read() as connection:
         hooked = connection.execute(select(sentry_connections.c.id, secret).where(secret != ""))
         sealed = {row.id: row.sealed_webhook_secret for row in hooked}
-    ids = [one for one in sealed if _is_signed(instance.vault.open(sealed[one]), signature, body)]
+    ids = [one for one in sealed if is_signed(body, signature, instance.vault.open(sealed[one]))]
     if not ids:
         raise Unauthenticated(
             "The webhook's signature is wrong.",
@@ -34,11 +34,6 @@ def wake(instance: Instance, signature: str, body: bytes) -> None:
     with instance.database.write() as connection:
         connection.execute(woken.values(poll_at=instance.now()))
         connection.execute(named.values(checked_at=0))
-
-
-def _is_signed(secret: str, signature: str, body: bytes) -> bool:
-    wanted = hmac.digest(secret.encode(errors="replace"), body, "sha256").hex()
-    return hmac.compare_digest(signature.encode(errors="replace"), wanted.encode())
 
 
 def _issue_named(body: bytes) -> str | None:

@@ -1,6 +1,5 @@
 """Aikido's webhook. It only brings a poll forward: nothing that it says is believed."""
 
-import hmac
 import json
 import logging
 from contextlib import suppress
@@ -12,6 +11,7 @@ from darner.errors.formats.values import Record, as_number, as_record, as_time, 
 from darner.projects.credentials import credential
 from darner.projects.instance import Instance
 from darner.records.refusals import Unauthenticated
+from darner.records.signatures import is_signed
 from darner.sources.scanners.aikido.connections import credential_name
 from darner.store.tables.scanners import aikido_connections
 
@@ -32,7 +32,11 @@ def wake(instance: Instance, signature: str, body: bytes) -> None:
             )
             for project_id in connection.scalars(hooked).all()
         }
-    signed = [one for one, secret in secrets.items() if _is_signed(secret, signature, forms)]
+    signed = [
+        one
+        for one, secret in secrets.items()
+        if any(is_signed(form, signature, secret) for form in forms)
+    ]
     if not signed:
         raise _refused("its signature is wrong", "Give its secret to `darner aikido connect`.")
     now, sent_at = instance.now(), as_time(event.get("dispatched_at"))
@@ -57,15 +61,6 @@ def _read(body: bytes) -> tuple[Record, list[bytes]]:
         anew = json.dumps(event, separators=(",", ":"), ensure_ascii=False)
         return event, [body, anew.encode(errors="replace")]
     return {}, [body]
-
-
-def _is_signed(secret: str | None, signature: str, forms: list[bytes]) -> bool:
-    wanted = (
-        [hmac.digest(secret.encode(), form, "sha256").hex() for form in forms] if secret else []
-    )
-    return any(
-        hmac.compare_digest(signature.encode(errors="replace"), one.encode()) for one in wanted
-    )
 
 
 def _refused(why: str, remedy: str) -> Unauthenticated:
