@@ -5,9 +5,10 @@ import threading
 import pytest
 
 from darner.records.times import DAY
-from darner.sources.sentry import server
-from darner.sources.sentry.polling import MAX_BACKOFF_SECONDS, backoff, poll_sentry
-from darner.sources.sentry.server import wait_asked
+from darner.sources import json_api
+from darner.sources.failed_polls import MAX_BACKOFF_SECONDS, backoff
+from darner.sources.json_api import wait_asked
+from darner.sources.sentry.polling import poll_sentry
 from darner.sources.sentry.visit import LEASE_SECONDS
 from tests.kit.instances import NOON
 from tests.kit.model_server import HttpError
@@ -57,7 +58,7 @@ def test_a_revoked_token_is_shown_with_its_remedy(pair):
     "body", [b"<html>", {"detail": "x"}, [7], [{"id": "../1"}], b" " * 2**20 + b"[]"], ids=range(5)
 )
 def test_an_answer_that_is_no_list_of_issues_closes_no_issue(pair, monkeypatch, body):
-    monkeypatch.setattr(server, "MAX_ANSWER_MB", 1)
+    monkeypatch.setattr(json_api, "MAX_ANSWER_MB", 1)
     pair.seen_twice()
     pair.there.fail("group=", HttpError(200, body))
     pair.poll()

@@ -15,6 +15,7 @@ from darner.projects.resources import find_resource
 from darner.projects.secrets import note_change
 from darner.projects.settings import settings_of
 from darner.records.refusals import NotFound
+from darner.sources.failed_polls import PollError
 from darner.sources.sentry.addresses import SLUG, project_address
 from darner.sources.sentry.dialects import Product
 from darner.sources.sentry.probing import probe
@@ -46,12 +47,6 @@ class NewSentryConnection(BaseModel):
     webhook_secret: SecretStr | None = Field(default=None, min_length=8, max_length=2000)
     server_side: bool = Field(default=False, description="Its DSN is in no browser or app.")
     resource: str | None = Field(default=None, max_length=200, description="A name or an id.")
-
-
-class PollError(BaseModel):
-    time: Moment
-    message: str
-    remedy: str
 
 
 class SentryConnection(BaseModel):

@@ -6,9 +6,9 @@ from sqlalchemy import Connection, insert, select
 
 from darner.records.statuses import IssueStatus
 from darner.records.times import DAY, MINUTE
+from darner.sources.json_api import Failure
 from darner.sources.sentry.answers import SentryIssue
 from darner.sources.sentry.checking import note_events
-from darner.sources.sentry.server import Failure
 from darner.sources.sentry.visit import Visit
 from darner.store.tables.sentry import sentry_issues
 

@@ -1,6 +1,5 @@
 """Polls each connection that is due, and records how that went."""
 
-import logging
 from contextlib import suppress
 from threading import Thread
 from typing import Any
@@ -8,27 +7,25 @@ from typing import Any
 from sqlalchemy import select, update
 
 from darner.projects.instance import Instance
-from darner.projects.secrets import redactor_for
 from darner.projects.settings import settings_of
 from darner.records.problem import Problem
-from darner.records.times import DAY, MINUTE
+from darner.records.times import MINUTE
+from darner.sources.failed_polls import backoff, problem_of, retry_after, saved_error
+from darner.sources.json_api import Failure
 from darner.sources.sentry.checking import check_oldest
 from darner.sources.sentry.counting import count_stale
 from darner.sources.sentry.dialects import DIALECTS
 from darner.sources.sentry.listing import read_list
 from darner.sources.sentry.rules import followed_since
-from darner.sources.sentry.server import Failure, open_server
+from darner.sources.sentry.server import open_server
 from darner.sources.sentry.telling import tell_pull_requests, tell_resolutions
 from darner.sources.sentry.visit import LEASE_SECONDS, AnyRow, Superseded, Visit
 from darner.store.tables.sentry import sentry_connections, sentry_issues
 
 POLL_SECONDS = MINUTE
 CATCH_UP_SECONDS = 20
-MAX_BACKOFF_SECONDS = 15 * MINUTE
 _MIN_GAP_SECONDS = 5
 _STARTS_AT_ONCE = 8
-
-_log = logging.getLogger(__name__)
 
 
 def poll_sentry(instance: Instance) -> list[Thread]:
@@ -49,11 +46,6 @@ def poll_sentry(instance: Instance) -> list[Thread]:
     return polls
 
 
-def backoff(failures: int, asked: float) -> float:
-    """The seconds to wait after this many failures in a row."""
-    return float(min(asked, DAY) or min(MINUTE * 2 ** min(failures - 1, 10), MAX_BACKOFF_SECONDS))
-
-
 def _poll(instance: Instance, connected: AnyRow) -> None:
     try:
         token = instance.vault.open(connected.sealed_token)
@@ -64,12 +56,8 @@ def _poll(instance: Instance, connected: AnyRow) -> None:
             visit = Visit(instance, connected, there)
             _take_steps(visit)
             _succeeded(visit)
-    except Problem as problem:
-        _failed(instance, connected, problem)
-    except Exception as fault:
-        _log.exception("A poll of %s failed", connected.server)
-        cause = f"darner failed while polling ({type(fault).__name__})."
-        _failed(instance, connected, Problem(cause, "The server's log has the trace."))
+    except Exception as failure:
+        _failed(instance, connected, problem_of(failure, connected.server))
 
 
 def _take_steps(visit: Visit) -> None:
@@ -117,8 +105,7 @@ def _succeeded(visit: Visit) -> None:
 
 
 def _failed(instance: Instance, connected: AnyRow, problem: Problem) -> None:
-    asked = problem.retry_after if isinstance(problem, Failure) else 0
-    again = instance.now() + backoff(connected.failures + 1, asked)
+    again = instance.now() + backoff(connected.failures + 1, retry_after(problem))
     own = update(sentry_connections).filter_by(id=connected.id, sealed_token=connected.sealed_token)
     error = _error(instance, connected, problem)
     outcome = own.values(failures=connected.failures + 1, last_error=error)
@@ -127,9 +114,7 @@ def _failed(instance: Instance, connected: AnyRow, problem: Problem) -> None:
 
 
 def _error(instance: Instance, connected: AnyRow, problem: Problem) -> dict[str, Any]:
-    hide, remedy = redactor_for(instance, connected.project_id).text, problem.remedy
+    error = saved_error(instance, connected.project_id, problem)
     if isinstance(problem, Failure) and problem.status == 401:
-        remedy = "Run `darner sentry connect` again with a new token."
-    elif isinstance(problem, Failure) and (problem.retry_after or problem.status >= 500):
-        remedy = "darner tries again by itself, and loses nothing meanwhile."
-    return {"time": instance.now(), "message": hide(problem.cause), "remedy": remedy}
+        error["remedy"] = "Run `darner sentry connect` again with a new token."
+    return error

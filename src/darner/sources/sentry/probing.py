@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from darner.errors.formats.values import as_list, as_record
 from darner.records.problem import Problem
+from darner.sources.json_api import Failure
 from darner.sources.sentry.addresses import ProjectAddress
 from darner.sources.sentry.answers import as_id
 from darner.sources.sentry.dialects import DIALECTS, Product
-from darner.sources.sentry.server import Failure, Server
+from darner.sources.sentry.server import Server
 
 _WRITING = ("event:write", "event:admin")
 

@@ -11,8 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, and_, func, selec
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
 from darner.records.times import MINUTE
+from darner.sources.json_api import Failure
 from darner.sources.sentry.dialects import Dialect
-from darner.sources.sentry.server import Failure
 from darner.store.tables.issues import issues
 from darner.store.tables.sentry import sentry_connections, sentry_issues, sentry_links
 

@@ -1,13 +1,10 @@
 """Calls Aikido's public API."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import httpx
-
 from darner.errors.formats.values import Record, as_number, as_record, as_records
+from darner.sources.json_api import Failure, JsonApi
 from darner.sources.scanners.aikido.answers import (
     AikidoIssue,
     AikidoRepository,
@@ -15,7 +12,6 @@ from darner.sources.scanners.aikido.answers import (
     repository_of,
     text_of,
 )
-from darner.sources.sentry.server import TIMEOUT_SECONDS, Failure, Server
 
 MAX_PAGES = 8
 _ISSUES_A_PAGE = 1000
@@ -38,7 +34,7 @@ class Advice:
     how_to_fix: str = ""
 
 
-class Aikido(Server):
+class Aikido(JsonApi):
     """`calls` counts what has been asked of it, since its rate limit is low."""
 
     calls = 0
@@ -48,7 +44,7 @@ class Aikido(Server):
         token = text_of(as_record(self._ask("POST", "oauth/token", **grant)), "access_token")
         if not (token and token.isascii() and token.isprintable()):
             raise self.unreadable("it holds no access token")
-        self._http.headers["Authorization"] = f"Bearer {token}"
+        self.use_token(token)
 
     def repositories(self) -> list[AikidoRepository]:
         listed = self._listed("repositories/code", per_page=_REPOSITORIES_A_PAGE)
@@ -86,16 +82,4 @@ class Aikido(Server):
 
     def _ask(self, method: str, path: str, **request: Any) -> Any:
         self.calls += 1
-        try:
-            return self._call(method, path, "", **request).content
-        except Failure as failure:
-            remedy = _REMEDIES.get(failure.status, failure.remedy)
-            raise Failure(failure.cause, remedy, failure.status, failure.retry_after) from None
-
-
-@contextmanager
-def open_aikido(server: str, now: Callable[[], float]) -> Iterator[Aikido]:
-    timeout = httpx.Timeout(TIMEOUT_SECONDS, connect=10)
-    # Loading certificates takes longer than a call.
-    with httpx.Client(timeout=timeout, verify=not server.startswith("http://")) as http:
-        yield Aikido(server, http, now)
+        return self._call(method, path, _REMEDIES, **request)[0]

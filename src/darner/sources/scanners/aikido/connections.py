@@ -17,11 +17,11 @@ from darner.projects.projects import lock_project
 from darner.records.problem import Problem
 from darner.records.refusals import Conflict, NotFound
 from darner.records.times import MINUTE
-from darner.sources.scanners.aikido.client import open_aikido
+from darner.sources.failed_polls import PollError
+from darner.sources.scanners.aikido.client import Aikido
 from darner.sources.scanners.aikido.rules import own_repository
 from darner.sources.scanners.fates import Fate
 from darner.sources.scanners.placing import required_link
-from darner.sources.sentry.connections import PollError
 from darner.store.columns import new_id
 from darner.store.tables.scanners import aikido_connections, aikido_issues
 
@@ -83,7 +83,7 @@ def connect(instance: Instance, caller: Caller, new: NewAikidoConnection) -> Aik
         authorise(connection, caller, project_id, Right.AUTHORISE)
         server, link = _server(caller, new), required_link(connection, project_id)
     secrets = _secrets(new)
-    with open_aikido(server, instance.now) as aikido:
+    with Aikido.at(server, instance.now) as aikido:
         aikido.sign_in(secrets["client_id"], secrets["client_secret"])
         repository = own_repository(aikido.repositories(), link, new.aikido_id)
         old = aikido.issues(repository.id, "open")

@@ -8,15 +8,13 @@ from sqlalchemy import select, update
 from darner.projects.credentials import credential
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
-from darner.projects.secrets import redactor_for
 from darner.records.problem import Problem
 from darner.records.times import MINUTE
+from darner.sources.failed_polls import backoff, problem_of, retry_after, saved_error
 from darner.sources.scanners.addresses import is_same_repository
-from darner.sources.scanners.aikido.client import Aikido, open_aikido
+from darner.sources.scanners.aikido.client import Aikido
 from darner.sources.scanners.aikido.connections import Connected, credential_name
 from darner.sources.scanners.aikido.following import Poll
-from darner.sources.sentry.polling import backoff
-from darner.sources.sentry.server import Failure
 from darner.store.tables.scanners import aikido_connections
 
 POLL_SECONDS = 5 * MINUTE
@@ -32,15 +30,11 @@ def poll_aikido(instance: Instance) -> None:
     """Periodic. Projects may share a workspace, so each server has one poll at a time."""
     if not (connected := _claim(instance)):
         return None
-    with open_aikido(connected.server, instance.now) as aikido:
+    with Aikido.at(connected.server, instance.now) as aikido:
         try:
             has_more = _poll(instance, connected, aikido)
-        except Problem as problem:
-            return _failed(instance, connected, aikido.calls, problem)
-        except Exception as fault:
-            _log.exception("A poll of %s failed", connected.server)
-            cause = f"darner failed while polling ({type(fault).__name__})."
-            return _failed(instance, connected, 0, Problem(cause, "The log has the trace."))
+        except Exception as failure:
+            return _failed(instance, connected, aikido.calls, problem_of(failure, connected.server))
     now = instance.now()
     outcome = {"polled_at": now, "failures": 0, "last_error": None}
     sooner = {"poll_at": now} if has_more else {}
@@ -84,13 +78,9 @@ def _poll(instance: Instance, connected: Connected, aikido: Aikido) -> bool:
 
 
 def _failed(instance: Instance, connected: Connected, calls: int, problem: Problem) -> None:
-    asked = problem.retry_after if isinstance(problem, Failure) else 0
+    asked, error = retry_after(problem), saved_error(instance, connected.project_id, problem)
     now, wait = instance.now(), backoff(connected.failures + 1, asked)
-    message = redactor_for(instance, connected.project_id).text(problem.cause)
-    passes = isinstance(problem, Failure) and (asked or problem.status >= 500)
-    remedy = "darner tries again by itself, and loses nothing." if passes else problem.remedy
-    _log.warning("Polling Aikido for project %s failed: %s", connected.project_id, message)
-    error = {"time": now, "message": message, "remedy": remedy}
+    _log.warning("Polling Aikido for project %s failed: %s", connected.project_id, error["message"])
     outcome = {"failures": connected.failures + 1, "last_error": error, "poll_at": now + wait}
     _release(instance, connected, max(calls * SECONDS_A_CALL, wait if asked else 0), outcome)
 
