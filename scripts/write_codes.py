@@ -13,7 +13,7 @@ SECTIONS = (
     (
         "Merge obstacles",
         "`darner status`: each would hold every fix",
-        "delivery.merging_obstacles:Obstacle",
+        "delivery.merging.obstacles:Obstacle",
     ),
     ("Proof", "`proof.status`", "records.proof:ProofStatus"),
     ("Why a proof did not hold", "`proof.reason`", "records.proof:ProofReason"),
