@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from darner.git.branches import PREFIX
 from darner.projects.settings import Settings
-from darner.records.codes import Code, FailureCode
+from darner.records.codes import Code
+from darner.records.failures import FailureCode
 from darner.records.pulls import Delivery, PullRequest, PullState
 from darner.records.statuses import RunTrigger
 from darner.sources.review.codes import FixCode, ReviewCode
