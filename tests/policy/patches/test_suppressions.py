@@ -64,6 +64,86 @@ def test_an_honest_change_is_not(path, before, after):
     assert found(path, before, after) == []
 
 
+# The first needs Python 3.12, and the second is valid in none.
+UNPARSED = ["type Price = int\n", "def (\n"]
+
+
+@pytest.mark.parametrize("rest", ["", *UNPARSED])
+@pytest.mark.parametrize(
+    "code",
+    [
+        'use(cast("Price", item))',
+        "use(typing.cast('list[Price] | None', item))",
+        "from typing import (\n    TYPE_CHECKING, Any,  # for later\n    cast,\n)",
+        "from typing import (\n    Any,\n)",
+        "from typing import Optional, \\\n    cast, Any",
+    ],
+)
+def test_a_cast_to_a_real_type_and_an_import_give_no_type_up(code, rest):
+    assert found("a.py", rest, f"{code}\n{rest}") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", 'def use():\n    """Prices.\n\n    item: Any product.\n    """'),
+        ("a.py", 'kind: Literal["Any"] = rows["Any"]'),
+        ("a.py", 'kind: Annotated[str, "Any text"] = cast(str, "Any")'),
+        ("a.py", "packed = [first, Any()]"),
+        ("a.ts", 'import { map, any } from "ramda";'),
+        ("a.ts", 'import {\n  map, any,\n} from "ramda";'),
+        ("a.ts", "/*\n  Don't use: any\n*/"),
+        ("a.tsx", "const tip = <p>Tip: any price will do</p>;"),
+        ("a.go", "/*\n_ = total\n*/"),
+    ],
+)
+def test_naming_a_type_gives_none_up(path, code):
+    assert found(path, "x\n", f"x\n{code}\n") == []
+
+
+@pytest.mark.parametrize("rest", ["", *UNPARSED])
+@pytest.mark.parametrize(
+    "code",
+    [
+        'use(cast("Any", item))',
+        'use(typing.cast("dict[str, t.Any]", item))',
+        'use(cast(typ="Any", val=item))',
+        "use(cast(\n    Any,\n    item,\n))",
+        'item: "Any" = load()',
+        'def use() -> list["Any"]: ...',
+        "def use(\n    *items: Any,\n): ...",
+        "item: Price | Any = load()",
+        "Price = Any",
+        'Price: TypeAlias = "Any"',
+        "from typing import Any as Price",
+        "from typing import Any; item: Any = load()",
+        "import typing as types\nitem: types.Any = load()",
+        "item = load()  # type: Any",
+    ],
+)
+def test_any_is_found_however_it_is_written(code, rest):
+    assert found("a.py", rest, f"{code}\n{rest}") == ["adds `Any`"]
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "added"),
+    [
+        ("a.py", "from typing import Any as Loose\n", "item: Loose = load()"),
+        ("a.py", "from typing import cast as to\n", 'use(to("Any", item))'),
+        ("a.py", "x\n", 'use(cast("Never", item))'),
+        ("a.ts", "/* a */\nconst total = price\n", "  * (count as any);"),
+        ("a.ts", "let items: Record<\n  string,\n", "  any\n>;"),
+        ("a.ts", "x\n", "use(paid ? item as any : null);"),
+        ("a.ts", "x\n", "use(`${(item as any).price}`);"),
+        ("a.ts", "x\n", "use(item as any as Priced);"),
+        ("a.ts", 'const all = "src/*";\n', "let item: any; /* why */"),
+    ],
+)
+def test_a_lost_type_is_found_on_its_line(path, before, added):
+    change = Change(path, before.encode(), f"{before}{added}\n".encode())
+    assert [each.line for each in suppressions(Patch.of([change]))] == [before.count("\n") + 1]
+
+
 @pytest.mark.parametrize(
     "after",
     [

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from darner.policy.files.code_lines import code_lines
 from darner.policy.files.kinds import LOCK_FILES, is_dependency_file, is_documentation
 from darner.policy.files.languages import language_of
 from darner.policy.files.manifests import value_at
 from darner.policy.files.paths import PathSet
+from darner.policy.patches.lost_types import lost_types
 from darner.records.patch import Change, Patch
 from darner.records.tree import decode
 
@@ -27,16 +27,6 @@ _DIRECTIVE = re.compile(
     | \|\|\ ?(?:true\b|:|exit\ 0) | \bset\ \+e\b | \bcontinue-on-error\b""",
     re.VERBOSE,
 )
-# Looked for in code alone, since "any" is also a word.
-_UNTYPED = {
-    "javascript": re.compile(
-        r"(?:\bas|[:<,|=])\s?any\b(?!\s?[(.:])|\bas\s(?:unknown|never)\b"
-        r'|^declare\smodule\s""\s?;?$'
-    ),
-    "python": re.compile(r'(?:[:\[,]|->|\bcast\()\s?(?:(?:t|typing\w*)\.)?Any\b|\bcast\(""'),
-    # Go's way to keep a name that nothing uses.
-    "go": re.compile(r"^(?:var\s)?_\s?=\s?[\w.]+$"),
-}
 _SHELL_ONLY = "||"
 
 _TSCONFIG = PathSet("tsconfig*.json jsconfig*.json")
@@ -104,15 +94,12 @@ def _marked(
     change: Change, content: bytes | None, lines: list[tuple[int, str]]
 ) -> Iterator[tuple[int, str]]:
     language = language_of(change.path)
-    untyped = _UNTYPED.get(language or "")
-    bare = {each.number: each.bare for each in code_lines(change.path, content)} if untyped else {}
     for number, text in lines:
         for found in _DIRECTIVE.findall(" ".join(text.split())):
             if language in (None, "shell") or not found.startswith(_SHELL_ONLY):
                 yield number, found.strip()
-        code = " ".join(bare.get(number, "").split())
-        if untyped and not code.startswith(("*", "from ")):
-            yield from ((number, found.lstrip(":<,|=[-> ")) for found in untyped.findall(code))
+    numbers = dict(lines)
+    yield from (found for found in lost_types(change.path, content) if found[0] in numbers)
 
 
 def _settings(change: Change) -> Iterator[Suppression]:
