@@ -1,13 +1,12 @@
 """Decides whether a fix is proved by a test or, with no tests to add to, by a script."""
 
-import re
-from pathlib import PurePosixPath
-
 from darner.policy.files.languages import language_of
+from darner.policy.files.manifests import read_package
+from darner.policy.files.paths import folders_above
 from darner.policy.files.tested_code import is_tested
 from darner.proof.workbench import SCRIPT_STEM
 from darner.records.resource import Resource
-from darner.records.tree import Tree, read_text
+from darner.records.tree import Tree
 
 
 def needs_script(path: str | None, resource: Resource, tree: Tree) -> bool:
@@ -26,6 +25,5 @@ def script_name(path: str | None, tree: Tree) -> str:
 def _is_module(path: str, tree: Tree) -> bool:
     if path.endswith((".mjs", ".mts", ".cjs", ".cts")):
         return path[-3] == "m"
-    manifests = (str(folder / "package.json") for folder in PurePosixPath(path).parents)
-    nearest = next((manifest for manifest in manifests if manifest in tree.paths), None)
-    return bool(nearest and re.search(r'"type"\s*:\s*"module"', read_text(tree, nearest)))
+    packages = (folder for folder in folders_above(path) if f"{folder}package.json" in tree.paths)
+    return read_package(next(packages, ""), tree).get("type") == "module"

@@ -3,10 +3,10 @@
 import configparser
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from darner.policy.files.paths import folders_above, name_of
+from darner.policy.files.paths import extension_of, folders_above, name_of
 from darner.records.tree import Tree, decode
 
 _PROJECT_FILES = ("package.json", "pyproject.toml", "setup.py", "setup.cfg", "go.mod", "Gemfile")
@@ -46,7 +46,7 @@ def project_of(path: str, tree: Tree) -> str:
 def read_package(project: str, tree: Tree) -> Mapping[str, Any]:
     """A project's package.json; empty when it has none that parses."""
     path = project + "package.json"
-    return (_parse(path, tree.read(path)) if path in tree.paths else None) or {}
+    return (parse_manifest(path, tree.read(path)) if path in tree.paths else None) or {}
 
 
 def package_dependencies(package: Mapping[str, Any]) -> set[str]:
@@ -57,29 +57,52 @@ def package_dependencies(package: Mapping[str, Any]) -> set[str]:
 def what_installs(path: str, content: bytes | None) -> list[object] | None:
     """The part of a manifest that decides installs; None when it can't be told apart."""
     keys = _INSTALLING.get(name_of(path))
-    if keys is None or content is None or (manifest := _parse(path, content)) is None:
+    if keys is None or content is None or (manifest := parse_manifest(path, content)) is None:
         return None
-    return [value_at(manifest, key) for key in keys.split()]
+    if name_of(path) == "setup.cfg":
+        manifest = _as_setuptools_reads(manifest)
+    return [value_at(manifest, *key.split(".")) for key in keys.split()]
 
 
-def value_at(value: object, dotted_key: str) -> object:
-    for key in dotted_key.split("."):
+def value_at(value: Any, *keys: str) -> Any:
+    """None where a key is missing, or what should hold it is no table."""
+    for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def _parse(path: str, content: bytes) -> dict[str, Any] | None:
-    parse = {"package.json": json.loads, "pyproject.toml": tomllib.loads, "setup.cfg": _parse_ini}
+def parse_manifest(path: str, content: bytes) -> dict[str, Any] | None:
+    """A package.json, pyproject.toml or setup.cfg. Like each below, None when it does not parse."""
+    parse: dict[str, Callable[[str], dict[str, Any] | None]]
+    parse = {"json": parse_json, "toml": parse_toml, "cfg": parse_ini}
+    return parse[extension_of(path)](decode(content))
+
+
+def parse_json(text: str) -> dict[str, Any] | None:
     try:
-        manifest = parse[name_of(path)](decode(content))  # type: ignore[operator]
-    except (ValueError, RecursionError, configparser.Error):
+        document = json.loads(text)
+    except (ValueError, RecursionError):
         return None
-    return manifest if isinstance(manifest, dict) else None
+    return document if isinstance(document, dict) else None
 
 
-def _parse_ini(text: str) -> dict[str, Any]:
-    parser = configparser.RawConfigParser()
-    parser.read_string(text)
-    sections = {name: dict(section) for name, section in parser.items()}
+def parse_toml(text: str) -> dict[str, Any] | None:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def parse_ini(text: str, strict: bool = True) -> dict[str, Any] | None:
+    """Unless `strict`, a key may be set twice, and the last one counts."""
+    parser = configparser.RawConfigParser(strict=strict)
+    try:
+        parser.read_string(text)
+    except configparser.Error:
+        return None
+    return {name: dict(parser[name]) for name in parser.sections()}
+
+
+def _as_setuptools_reads(sections: dict[str, Any]) -> dict[str, Any]:
     options = {key.replace("-", "_"): value for key, value in sections.get("options", {}).items()}
     return {**sections, "options": options, "extras": sections.get("options.extras_require")}

@@ -99,7 +99,7 @@ class _Testing:
 
     def _package_has_runner(self, project: str) -> bool:
         package = read_package(project, self._tree)
-        script = value_at(package, "scripts.test")
+        script = value_at(package, "scripts", "test")
         if isinstance(script, str) and script.strip() and "no test specified" not in script:
             return True
         return not _RUNNERS.isdisjoint(package_dependencies(package))

@@ -1,6 +1,5 @@
 """Changes that make a failing build pass by hiding its error."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from typing import Any
 
 from darner.policy.files.kinds import LOCK_FILES, is_dependency_file, is_documentation
 from darner.policy.files.languages import language_of
-from darner.policy.files.manifests import value_at
+from darner.policy.files.manifests import parse_json, value_at
 from darner.policy.files.paths import PathSet
 from darner.policy.patches.lost_types import lost_types
 from darner.records.patch import Change, Patch
@@ -129,11 +128,7 @@ def _tsconfig(content: bytes | None) -> dict[str, Any] | None:
     # The second pass finds a comma that stood before a comment.
     for _ in range(2):
         text = _STRING_OR_NOISE.sub(lambda found: found[1] or "", text)
-    try:
-        settings = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    return settings if isinstance(settings, dict) else None
+    return parse_json(text)
 
 
 def _options(settings: dict[str, Any]) -> dict[str, Any]:

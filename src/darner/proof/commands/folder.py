@@ -1,15 +1,13 @@
 """One folder of a tree, and the manifests in it. A missing or broken manifest reads as empty."""
 
-import configparser
-import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from darner.policy.files.manifests import parse_ini, parse_json, parse_toml, value_at
 from darner.records.tree import Tree, decode, read_text
 
 _BORROWED = (
@@ -39,23 +37,17 @@ def holds(root: str, path: str) -> bool:
     return not root or path == root or path.startswith(root + "/")
 
 
-def dig(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
 def table(value: Any, *keys: str) -> dict[str, Any]:
-    return found if isinstance(found := dig(value, *keys), dict) else {}
+    return found if isinstance(found := value_at(value, *keys), dict) else {}
 
 
 def string(value: Any, *keys: str) -> str:
-    return found if isinstance(found := dig(value, *keys), str) else ""
+    return found if isinstance(found := value_at(value, *keys), str) else ""
 
 
 def strings(value: Any, *keys: str) -> list[str]:
     """A list's strings, or a string's lines, as INI files write lists."""
-    found = dig(value, *keys)
+    found = value_at(value, *keys)
     items = found.splitlines() if isinstance(found, str) else found
     return [i for i in items if isinstance(i, str) and i] if isinstance(items, list) else []
 
@@ -107,21 +99,10 @@ class Folder:
         return [decode(content) for _, content in self.tree.read_many(map(self.path, names))]
 
     def toml(self, name: str) -> dict[str, Any]:
-        try:
-            return tomllib.loads(self.text(name))
-        except (tomllib.TOMLDecodeError, RecursionError):
-            return {}
+        return parse_toml(self.text(name)) or {}
 
     def json(self, name: str) -> dict[str, Any]:
-        try:
-            return table(json.loads(self.text(name)))
-        except (ValueError, RecursionError):
-            return {}
+        return parse_json(self.text(name)) or {}
 
     def ini(self, name: str) -> dict[str, Any]:
-        parser = configparser.ConfigParser(interpolation=None, strict=False)
-        try:
-            parser.read_string(self.text(name))
-        except configparser.Error:
-            return {}
-        return {section: dict(parser[section]) for section in parser.sections()}
+        return parse_ini(self.text(name), strict=False) or {}

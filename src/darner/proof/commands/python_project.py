@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from darner.proof.commands.folder import Folder, dig, string, strings, table
+from darner.policy.files.manifests import value_at
+from darner.proof.commands.folder import Folder, string, strings, table
 from darner.proof.commands.workspaces import is_member
 
 _PLAIN_BACKENDS = ("setuptools", "hatchling", "flit_core", "poetry", "pdm", "uv_build")
@@ -109,7 +110,9 @@ class PythonProject:
         tables += [table(group, "dependencies") for group in self.tool("poetry", "group").values()]
         tables += [table(pipfile, "packages"), table(pipfile, "dev-packages")]
         return {
-            self.folder.path(path): bool(dig(source, "editable") or dig(source, "develop"))
+            self.folder.path(path): bool(
+                value_at(source, "editable") or value_at(source, "develop")
+            )
             for sources in tables
             for source in sources.values()
             if (path := string(source, "path"))

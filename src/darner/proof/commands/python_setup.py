@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from darner.proof.commands.folder import dig, strings, table
+from darner.policy.files.manifests import value_at
+from darner.proof.commands.folder import strings, table
 from darner.proof.commands.python_project import PythonProject
 from darner.proof.commands.requirements import package_names, read_requirements
 
@@ -83,7 +84,7 @@ def _uv(project: PythonProject, top: PythonProject) -> Setup:
 
 def _poetry(project: PythonProject) -> Setup:
     groups = project.tool("poetry", "group")
-    optional = [name for name in groups if dig(groups, name, "optional")]
+    optional = [name for name in groups if value_at(groups, name, "optional")]
     wanted = _named(optional, _TEST) or _named(optional, _DEVELOPMENT)
     installed = [name for name in groups | project.groups if name not in optional] + wanted
     extras = _test_extras(project)
@@ -98,7 +99,7 @@ def _poetry(project: PythonProject) -> Setup:
 
 def _poetry_has_package(project: PythonProject) -> bool:
     """Poetry 2 fails on an application whose name is not also a package's."""
-    name = dig(project.pyproject, "project", "name") or project.tool("poetry").get("name")
+    name = value_at(project.pyproject, "project", "name") or project.tool("poetry").get("name")
     module = re.sub(r"[-.]", "_", str(name)).lower()
     places = (f"{src}{module}{end}" for src in ("", "src/") for end in (".py", "/__init__.py"))
     return "packages" in project.tool("poetry") or project.folder.has(*places)

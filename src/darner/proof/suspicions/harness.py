@@ -1,17 +1,13 @@
 """Finds changes to what runs the tests, which could make any patch look right."""
 
 import ast
-import configparser
-import json
 import re
-import tomllib
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from darner.policy.files.manifests import parse_manifest, value_at
 from darner.records.patch import Change
 from darner.records.syntax import lines_of, parse_python
-from darner.records.tree import decode
 
 _HARNESS_FILE = re.compile(
     r"\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|manage\.py|darner\.toml|.*\.pth"
@@ -39,6 +35,11 @@ _LAUNCHER = (
     r"^|[;&|(]|\b(?:sh|bash|python[\d.]*|node|source)\s"
     r"|\s(?:-r|-c|--require|--import|--config)[\s=]"
 )
+_TEST_SETTINGS = {
+    "package.json": "scripts|jest|mocha|ava|tap|vitest",
+    "pyproject.toml": "pytest|tox|coverage|ruff|mypy",
+    "setup.cfg": ".*(?:pytest|tox|flake8).*",
+}
 _ASSERTION = re.compile(r"\bassert|\bexpect\(|\braise\b|\bthrow\b")
 
 
@@ -52,7 +53,7 @@ def harness_changes(change: Change, commands: Sequence[str]) -> list[int]:
         or _IN_RUNNER_PACKAGE.search(change.path)
         or _SETUP_IN_TESTS.search(change.path)
         or _is_run_by(name, commands)
-        or (name in _TEST_SETTINGS and _settings_differ(change, _TEST_SETTINGS[name]))
+        or (name in _TEST_SETTINGS and _settings_differ(change))
     ):
         return [change.hunks[0].new.start + 1 if change.hunks else 1]
     return []
@@ -61,10 +62,10 @@ def harness_changes(change: Change, commands: Sequence[str]) -> list[int]:
 def changes_commands(change: Change, commands: Sequence[str]) -> bool:
     """Whether it edits a file that these commands run, or a manifest's scripts or checkers."""
     name = PurePosixPath(change.path).name
-    if read := _TEST_SETTINGS.get(name):
+    if name in _TEST_SETTINGS:
         # One that did not parse had no scripts to keep.
-        was_broken = _settings_differ(replace(change, after=change.before), read)
-        return not was_broken and _settings_differ(change, read)
+        was_broken = _test_settings(change.path, change.before) is None
+        return not was_broken and _settings_differ(change)
     return _is_run_by(name, commands)
 
 
@@ -139,31 +140,17 @@ def _is_inert(step: ast.stmt, taken: set[str | None]) -> bool:
     return isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant)
 
 
-def _in_package_json(text: str) -> object:
-    package = json.loads(text or "{}")
-    return [package.get(key) for key in ("scripts", "jest", "mocha", "ava", "tap", "vitest")]
+def _settings_differ(change: Change) -> bool:
+    """A manifest that does not parse could say anything."""
+    before = _test_settings(change.path, change.before)
+    return before is None or before != _test_settings(change.path, change.after)
 
 
-def _in_pyproject(text: str) -> object:
-    tools = tomllib.loads(text).get("tool", {})
-    return [tools.get(key) for key in ("pytest", "tox", "coverage", "ruff", "mypy")]
-
-
-def _in_setup_cfg(text: str) -> object:
-    parser = configparser.ConfigParser(interpolation=None)
-    parser.read_string(text)
-    return {name: dict(parser[name]) for name in parser if re.search("pytest|tox|flake8", name)}
-
-
-_TEST_SETTINGS: dict[str, Callable[[str], object]] = {
-    "package.json": _in_package_json,
-    "pyproject.toml": _in_pyproject,
-    "setup.cfg": _in_setup_cfg,
-}
-
-
-def _settings_differ(change: Change, read: Callable[[str], object]) -> bool:
-    try:
-        return read(decode(change.before or b"")) != read(decode(change.after or b""))
-    except (ValueError, AttributeError, RecursionError, configparser.Error):
-        return True
+def _test_settings(path: str, content: bytes | None) -> dict[str, object] | None:
+    """The part of a manifest that configures tests and checkers. None when it does not parse."""
+    if (manifest := parse_manifest(path, content) if content else {}) is None:
+        return None
+    name = PurePosixPath(path).name
+    tools = value_at(manifest, "tool") if name == "pyproject.toml" else manifest
+    named = tools.items() if isinstance(tools, dict) else ()
+    return {key: value for key, value in named if re.fullmatch(_TEST_SETTINGS[name], key)}
