@@ -231,6 +231,18 @@ def test_threads_can_share_a_redactor(redactor):
         assert set(pool.map(redactor.text, [*KEYS.values()] * 20)) == {"[redacted]"}
 
 
+def test_a_secret_that_another_thread_learns_meanwhile_is_kept(cache):
+    redactor, first, second = Redactor(cache=cache), jumble(20), "winter-orchard-lantern"
+
+    def slowly():
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(redactor.learn, [second]).result()
+        yield first
+
+    redactor.learn(slowly())
+    assert redactor.text(f"{first} {second}") == "[redacted] [redacted]"
+
+
 PIECES = [*"\n\r\"'\\=:,&()[]{} @", "password", "token", "Cookie", "Bearer ", "://", "a1b2c3", "é"]
 texts = st.lists(st.sampled_from([*PIECES, BEGIN, *KEY_LINES[:1], END]), max_size=30).map("".join)
 

@@ -1,5 +1,6 @@
 """Finds and hides secrets in text, code and events."""
 
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from darner.redaction.formats import find_formats, load_scanner
 from darner.redaction.generic import find_generic
 from darner.redaction.secret import Secret, hide, merged
 from darner.redaction.trimming import fits
+
+_learning = threading.Lock()
 
 
 class Redactor:
@@ -44,7 +47,9 @@ class Redactor:
 
     def learn(self, values: Iterable[str]) -> None:
         """From now on `text` hides these too, since code can print them with no name beside."""
-        self._learned = self._learned.union(*map(exact_forms, values))
+        forms = [exact_forms(value) for value in values]
+        with _learning:
+            self._learned = self._learned.union(*forms)
 
     def event(self, event: Event) -> Event:
         """Hides secrets, and swaps personal data for made-up values of the same shape."""
