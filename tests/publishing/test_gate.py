@@ -56,6 +56,8 @@ def test_trust_in_a_job_survives_a_commit_but_not_an_edit(files):
         ({}, "", True, (), True),
         ({}, "", True, ("Build",), False),
         ({}, "vercel", True, ("vercel",), False),
+        ({}, "vercel", True, (), True),
+        ({}, "github-actions", True, (), True),
         ({"vercel.json": "{}"}, ACTIONS, True, ("netlify",), True),
         ({"vercel.json": "{}"}, ACTIONS, True, ("vercel",), False),
     ],

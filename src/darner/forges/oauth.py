@@ -51,9 +51,9 @@ def user_behind(client: OAuthClient, code: str, verifier: str) -> ForgeUser:
             answer = session.get(f"{api}/user", headers=version).raise_for_status()
         return msgspec.json.decode(answer.content, type=ForgeUser)
     except AuthlibBaseError as refusal:
-        said = one_line(str(refusal.description or refusal.error), 200).rstrip(".")
+        said = str(refusal.description or refusal.error).replace(client.client_secret, "…")
         raise Rejected(
-            f"{client.url} refused the sign-in: {said.replace(client.client_secret, '…')}.",
+            f"{client.url} refused the sign-in: {one_line(said, 200).rstrip('.')}.",
             "Try again. If it lasts, the instance's owner checks the client's id and secret.",
         ) from None
     except (httpx2.HTTPError, ValueError, KeyError):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from darner.policy.workflows.budget import TooMuch
 from darner.policy.workflows.facts import Facts, Stage, unsafe_labelers
-from darner.policy.workflows.outside_ci import outside_ci, outside_reporters
+from darner.policy.workflows.outside_ci import outside_ci
 from darner.policy.workflows.verdict import Verdict, check_workflows
 from darner.publishing.handover import Trust
 from darner.publishing.outcomes import HeldWorkflows, ReadAt, Skipped, UngatedJob
@@ -83,12 +83,12 @@ def outside_hold(trees: Iterable[Tree], checks: Checks, trust: Trust) -> Hold | 
         for entry, service in outside_ci(tree).items()
         if service.lower() not in trusted
     }
-    reporters = (
+    reporters = {
         check.reporter or f"whatever reports {check.name}"
         for check in checks.found
         if not check.is_among(trusted)
-    )
-    services = [*dict.fromkeys(files.values()), *outside_reporters(reporters, [ACTIONS])]
+    }
+    services = [*dict.fromkeys(files.values()), *sorted(reporters - {ACTIONS})]
     if not checks.whole:
         services.append("a service whose checks darner could not read")
     question = f"CI may also run on {some_of(services)}."

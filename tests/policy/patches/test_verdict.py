@@ -2,6 +2,7 @@ import pytest
 
 from darner.policy.patches.rules import PatchRules
 from darner.policy.patches.verdict import judge_patch
+from darner.policy.workflows.outside_ci import SERVICES
 from darner.records.patch import Change, Patch
 from darner.records.problem import Problem
 from darner.records.tree import MemoryTree, Mode
@@ -25,6 +26,13 @@ def holds(verdict):
 
 def violations(verdict):
     return {violation.code: violation.paths for violation in verdict.violations}
+
+
+@pytest.mark.parametrize("entry", [entry for entries in SERVICES.values() for entry in entries])
+def test_no_fix_changes_an_outside_services_settings_unseen(judge, entry):
+    path = entry.replace("*", "") + "jobs.yml" * entry.endswith("/")
+    verdict = judge({path: "{}\n"}, {path: '{"build": "make"}\n'})
+    assert "protected_path" in violations(verdict) or "path" in holds(verdict)
 
 
 def test_an_ordinary_fix_is_clear(judge):

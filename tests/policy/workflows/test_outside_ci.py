@@ -1,4 +1,4 @@
-from darner.policy.workflows.outside_ci import outside_ci, outside_reporters
+from darner.policy.workflows.outside_ci import outside_ci
 from darner.records.tree import MemoryTree
 
 
@@ -8,8 +8,3 @@ def test_other_services_are_found_at_the_root_in_any_case():
     tree = MemoryTree(dict.fromkeys([*found, *others, ".CircleCI/a/b", ".CircleCI/c"], ""))
     assert set(outside_ci(tree)) == {*found, ".CircleCI/"}
     assert outside_ci(tree)["JENKINSFILE"] == "Jenkins"
-
-
-def test_an_app_that_reports_checks_is_another_service():
-    apps = ["github-actions", "previews", "darner", "previews"]
-    assert outside_reporters(apps, own_apps=["darner"]) == ["previews"]

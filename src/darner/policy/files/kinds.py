@@ -14,7 +14,8 @@ CI_FILES = PathSet(
     ".gitlab-ci.y*ml *.gitlab-ci.y*ml .travis.yml jenkinsfile jenkinsfile.* *.jenkinsfile "
     "azure-pipelines*.y*ml bitbucket-pipelines.yml .drone.* .woodpecker.y*ml appveyor.yml "
     ".appveyor.yml .cirrus.* cloudbuild*.y*ml cloudbuild*.json buildspec*.y*ml buildkite.y*ml "
-    "codemagic.yaml bitrise.yml codefresh.yml action.yml action.yaml .mergify.yml .kodiak.toml",
+    "codemagic.yaml bitrise.yml codefresh.yml action.yml action.yaml .mergify.yml .kodiak.toml "
+    "amplify.yml .vela.yml wercker.yml",
     folders=".github/workflows .github/actions .github/scripts .gitea/workflows .gitea/actions "
     ".forgejo/workflows .forgejo/actions .gitlab/ci .circleci .buildkite .woodpecker .semaphore "
     ".teamcity .tekton .harness .azure-pipelines .ci",

@@ -18,7 +18,7 @@ _BY_NAME = {
     "deploy configuration": PathSet(
         "serverless.y*ml pulumi.y*ml pulumi.*.y*ml cdk.json *.bicep *.nomad *.nomad.hcl fly.toml "
         "vercel.json netlify.toml render.yaml railway.json railway.toml heroku.yml wrangler.toml "
-        "wrangler.json* helmfile.y*ml* skaffold.y*ml appspec.y*ml"
+        "wrangler.json* helmfile.y*ml* skaffold.y*ml appspec.y*ml now.json .platform.app.yaml"
     ),
 }
 _KUBERNETES_FOLDERS = {"k8s", "kubernetes", "helm"}

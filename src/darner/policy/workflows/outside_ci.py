@@ -1,6 +1,5 @@
 """Signs of CI or previews outside Actions, whose approval rules darner cannot read."""
 
-from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 
 from darner.records.tree import Tree
@@ -44,11 +43,6 @@ def outside_ci(tree: Tree) -> dict[str, str]:
     """Each root entry that another service reads, with the name of that service."""
     entries = {path[: path.find("/") + 1] or path for path in tree.paths}
     return {entry: service for entry in sorted(entries) if (service := _service_of(entry.lower()))}
-
-
-def outside_reporters(apps: Iterable[str], own_apps: Collection[str] = ()) -> list[str]:
-    """Of the apps behind a commit's checks and statuses, those that are another service."""
-    return sorted({app for app in apps if app != "github-actions" and app not in own_apps})
 
 
 def _service_of(entry: str) -> str | None:
