@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from darner.publishing.handover import Terms
-from darner.publishing.holds import against_ci, draft_reason, hold, run_holds
-from darner.records.holds import HoldCode
+from darner.publishing.holds import against_ci, draft_reason, run_holds
+from darner.records.holds import HoldCode, hold
 from darner.records.review import Question, QuestionKind
 from tests.kit.handovers import BLOCKED, UNPROVEN, handover
 

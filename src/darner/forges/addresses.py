@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 GITHUB = "https://github.com"
@@ -56,6 +57,15 @@ def is_on(url: str, address: Address, server: str) -> bool:
     if _is_web(url):
         return address.server == server
     return urlsplit(address.server).hostname == urlsplit(server).hostname
+
+
+def is_this_machine(host: str) -> bool:
+    """By its spelling. Neither a forge nor a reader of one can reach such a host."""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
 
 
 def _is_web(url: str) -> bool:

@@ -7,12 +7,14 @@ from darner.git.commits import commits_since, merge_bases, read_commit, write_co
 from darner.git.mirror import BranchMoved, PushRefused
 from darner.policy.merging.holds import pull_holds
 from darner.policy.workflows.facts import Stage
-from darner.publishing.destination import Destination, Refused, Snapshot, ending_in_a_code, refusals
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Terms
-from darner.publishing.holds import against_ci, hold
+from darner.publishing.holds import against_ci
 from darner.publishing.outcomes import CiOutcome, CiStart, Opened, Skipped
+from darner.publishing.refusals import Refused, ending_in_a_code, refusals
 from darner.publishing.rendering import render
-from darner.records.holds import Hold, HoldCode
+from darner.publishing.snapshot import Snapshot
+from darner.records.holds import Hold, HoldCode, hold
 from darner.records.pulls import PullState
 from darner.records.skips import SkipCode
 

@@ -7,8 +7,6 @@ from darner.publishing.outcomes import DraftReason
 from darner.records.holds import ABOUT_MERGING, Hold, HoldCode, hold, merged_holds
 from darner.records.review import ReviewVerdict
 
-__all__ = ["against_ci", "draft_reason", "hold", "merged_holds", "run_holds"]
-
 
 def run_holds(handover: Handover) -> list[Hold]:
     """Those that the issue, the proof and the review give."""

@@ -8,10 +8,12 @@ from darner.policy.merging.decisions import Held, Stopped
 from darner.policy.merging.memory import with_ci, with_merge, with_queue
 from darner.policy.merging.verdict import is_darners_merge
 from darner.publishing.ci import ci_holds, try_ci
-from darner.publishing.destination import Destination, Snapshot, ending_in_a_code, refusals
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Terms
 from darner.publishing.outcomes import CiOutcome, CiStart, Opened, Skipped
+from darner.publishing.refusals import ending_in_a_code, refusals
 from darner.publishing.rendering import render
+from darner.publishing.snapshot import Snapshot
 from darner.records.holds import Hold, HoldCode, hold, merged_holds
 from darner.records.merging import MergeRecord, Progress
 from darner.records.pulls import PullState, Standing

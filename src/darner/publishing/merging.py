@@ -20,11 +20,13 @@ from darner.policy.merging.verdict import decide_merge
 from darner.policy.workflows.facts import Stage
 from darner.proof.moved import AlreadyFixed, Carried
 from darner.publishing.ci import tell_of_ci
-from darner.publishing.destination import Destination, Snapshot, ending_in_a_code
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Handover, Terms
 from darner.publishing.merge_ending import begin_ci, end, retry_after
 from darner.publishing.merge_reading import read_snapshot
 from darner.publishing.outcomes import CiOutcome, Opened, Skipped
+from darner.publishing.refusals import ending_in_a_code
+from darner.publishing.snapshot import Snapshot
 from darner.records.merging import MergeRecord, MergeSettings, Progress, Proved
 from darner.records.proof import Proof
 from darner.records.skips import SkipCode

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from darner.forges.records import Proposal
 from darner.policy.workflows.facts import Stage
-from darner.publishing.destination import Destination, Snapshot, ending_in_a_code, refusals
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Handover, Terms
 from darner.publishing.outcomes import DraftReason, HeldWorkflows, Opened, Skipped
 from darner.publishing.owners import code_owners
+from darner.publishing.refusals import ending_in_a_code, refusals
 from darner.publishing.rivals import rival
+from darner.publishing.snapshot import Snapshot
 from darner.publishing.version import Version
 from darner.records.pulls import PullState
 from darner.records.skips import SkipCode

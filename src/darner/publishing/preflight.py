@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from darner.forges.records import MissingPermission, RepositoryFacts
 from darner.git.branches import PREFIX
 from darner.policy.workflows.facts import Stage
-from darner.publishing.destination import Destination, Snapshot, ending_in_a_code
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Subject, Terms
 from darner.publishing.outcomes import Skipped
+from darner.publishing.refusals import ending_in_a_code
 from darner.publishing.rivals import rival
+from darner.publishing.snapshot import Snapshot
 from darner.records.skips import SkipCode
 
 # Without any other, a fix still opens. A rule that needs one holds instead.

@@ -5,9 +5,11 @@ from dataclasses import replace
 from darner.git.commits import commits_since
 from darner.policy.merging.holds import pull_holds
 from darner.policy.workflows.facts import Stage
-from darner.publishing.destination import Destination, Snapshot, ending_in_a_code, refusals
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Handover, Terms, Trust
 from darner.publishing.outcomes import Opened, Skipped
+from darner.publishing.refusals import ending_in_a_code, refusals
+from darner.publishing.snapshot import Snapshot
 from darner.publishing.version import Version
 from darner.records.holds import HoldCode
 from darner.records.pulls import PullState

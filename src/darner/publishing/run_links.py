@@ -3,6 +3,8 @@
 from ipaddress import ip_address
 from urllib.parse import quote, urlsplit
 
+from darner.forges.addresses import is_this_machine
+
 # Names under these are reserved for, or by custom used in, private networks.
 _INSIDE = (
     *("arpa", "corp", "example", "home", "internal", "intranet", "invalid", "lan", "local"),
@@ -18,17 +20,9 @@ def run_link(server_url: str, run_id: str, *, private: bool) -> str | None:
         host = (urlsplit(server_url).hostname or "").rstrip(".")
     except ValueError:
         return None
-    if not host or _is_this_machine(host) or not (private or _is_on_the_internet(host)):
+    if not host or is_this_machine(host) or not (private or _is_on_the_internet(host)):
         return None
     return quote(f"{server_url}/runs/{run_id}", safe=":/%[]")
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return host.rpartition(".")[2] == "localhost"
-    return address.is_loopback or address.is_unspecified
 
 
 def _is_on_the_internet(host: str) -> bool:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from darner.git.mirror import BranchMoved
 from darner.policy.merging.holds import HUMAN_REVIEW_LABEL
 from darner.policy.workflows.facts import Stage
-from darner.publishing.destination import Destination, Refused, Snapshot, ending_in_a_code
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Handover, Terms
-from darner.publishing.holds import against_ci, hold
+from darner.publishing.holds import against_ci
 from darner.publishing.outcomes import Skipped
+from darner.publishing.refusals import Refused, ending_in_a_code
+from darner.publishing.snapshot import Snapshot
 from darner.publishing.version import Version
-from darner.records.holds import HoldCode
+from darner.records.holds import HoldCode, hold
 from darner.records.pulls import PullRequest, PullState, Target
 from darner.records.skips import SkipCode
 

@@ -8,12 +8,14 @@ from darner.policy.merging.provenance import provenance_holds
 from darner.policy.patches.verdict import judge_patch
 from darner.policy.workflows.facts import Stage
 from darner.publishing.ci import SKIP_CI
-from darner.publishing.destination import Destination, Refused, Snapshot
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Handover, Terms
-from darner.publishing.holds import against_ci, draft_reason, hold, run_holds
+from darner.publishing.holds import against_ci, draft_reason, run_holds
 from darner.publishing.outcomes import DraftReason, Skipped, UngatedJob
+from darner.publishing.refusals import Refused
+from darner.publishing.snapshot import Snapshot
 from darner.publishing.texts import Texts
-from darner.records.holds import Hold, HoldCode
+from darner.records.holds import Hold, HoldCode, hold
 from darner.records.skips import SkipCode
 
 _REVIEW_LIMIT = "The review was not posted, since the project has reached its limit for the hour."

@@ -11,10 +11,11 @@ from darner.cli.pull_options import Target
 from darner.forges.records import RepositoryFacts
 from darner.git.repository import Repository
 from darner.policy.workflows.facts import Stage
-from darner.publishing.destination import Refused, Snapshot
 from darner.publishing.gate import Gate
 from darner.publishing.handover import Trust
 from darner.publishing.preflight import needed_permissions
+from darner.publishing.refusals import Refused
+from darner.publishing.snapshot import Snapshot
 from darner.records.problem import Problem
 from darner.redaction.redactor import Redactor
 

@@ -21,12 +21,13 @@ from darner.proof.bisect import find_first_bad_commit
 from darner.proof.views import Json, verdict_view
 from darner.proof.workshop import Workshop
 from darner.publishing.ci import start_ci
-from darner.publishing.destination import Destination, ending_in_a_code
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Handover, Subject, Terms, Trust
 from darner.publishing.moving import on_tip
 from darner.publishing.opening import publish
 from darner.publishing.outcomes import Opened, Skipped
 from darner.publishing.preflight import preflight
+from darner.publishing.refusals import ending_in_a_code
 from darner.publishing.texts import Texts
 from darner.records.event import MappedError
 from darner.records.problem import Problem

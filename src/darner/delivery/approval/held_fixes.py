@@ -19,9 +19,9 @@ from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.settings import settings_of
 from darner.proof.views import Json
-from darner.publishing.destination import ending_in_a_code
 from darner.publishing.opening import read_held_workflows
 from darner.publishing.outcomes import HeldWorkflows, Skipped
+from darner.publishing.refusals import ending_in_a_code
 from darner.records.refusals import Conflict, Forbidden, RefusalCode, Unavailable
 from darner.records.skips import SkipCode
 from darner.records.storing import to_document

@@ -14,9 +14,10 @@ from darner.policy.patches.verdict import judge_patch
 from darner.policy.workflows.facts import Stage
 from darner.projects.links import Link
 from darner.projects.settings import Settings
-from darner.publishing.destination import Destination, Snapshot
+from darner.publishing.destination import Destination
 from darner.publishing.handover import Trust
 from darner.publishing.outcomes import Skipped
+from darner.publishing.snapshot import Snapshot
 from darner.records.excerpts import some_of
 from darner.records.patch import Patch
 from darner.records.pulls import PullState

@@ -17,9 +17,9 @@ from darner.delivery.pulls.rows import (
 from darner.projects.instance import Instance
 from darner.projects.links import link_of
 from darner.publishing.handover import Handover
-from darner.publishing.holds import hold, run_holds
+from darner.publishing.holds import run_holds
 from darner.publishing.outcomes import DraftReason, Opened
-from darner.records.holds import HoldCode
+from darner.records.holds import HoldCode, hold
 from darner.records.log_subject import about_run
 from darner.records.problem import Problem
 from darner.records.statuses import IN_PROGRESS

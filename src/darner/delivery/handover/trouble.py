@@ -6,8 +6,8 @@ from typing import TypeVar
 from darner.delivery.handover.progress import note_progress
 from darner.forges.interface import RateLimited, Unavailable
 from darner.projects.secrets import redactor_for
-from darner.publishing.destination import ending_in_a_code
 from darner.publishing.outcomes import Skipped
+from darner.publishing.refusals import ending_in_a_code
 from darner.records.failures import FailureCode
 from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus

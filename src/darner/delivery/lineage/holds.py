@@ -6,8 +6,7 @@ from darner.delivery.handover.progress import progress_of
 from darner.delivery.lineage.undoing import undone_paths
 from darner.projects.instance import Instance
 from darner.publishing.handover import Handover
-from darner.publishing.holds import hold
-from darner.records.holds import Hold, HoldCode
+from darner.records.holds import Hold, HoldCode, hold
 from darner.records.lineage import LineageHold
 from darner.records.patch import Patch
 from darner.records.statuses import RunTrigger

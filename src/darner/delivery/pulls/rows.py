@@ -10,9 +10,8 @@ from darner.delivery.merging.records import NO_MERGE, merge_columns
 from darner.delivery.watching.watches import after_ending
 from darner.issues.milestones import Mark, mark_run
 from darner.projects.projects import lock_project
-from darner.publishing.holds import hold, merged_holds
 from darner.publishing.outcomes import DraftReason, Opened
-from darner.records.holds import Hold, HoldCode
+from darner.records.holds import Hold, HoldCode, hold, merged_holds
 from darner.records.merging import MergeRecord
 from darner.records.pulls import PullRequest, PullState
 from darner.records.skips import SkipCode

@@ -7,7 +7,8 @@ from darner.delivery.pulls.rows import PullRow, change_pull, pull_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.settings import Settings
-from darner.publishing.destination import Destination, refusals
+from darner.publishing.destination import Destination
+from darner.publishing.refusals import refusals
 from darner.records.pulls import PullRequest
 
 

@@ -1,6 +1,5 @@
 """Creates darner's GitHub App: a browser posts the manifest, and comes back with a code."""
 
-import ipaddress
 import re
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from urllib.parse import urlencode, urlsplit
 
 import msgspec
 
+from darner.forges.addresses import is_this_machine
 from darner.forges.connections import GitHubApp
 from darner.forges.github.permissions import NEEDED
 from darner.forges.github.refusals import refusal
@@ -68,7 +68,8 @@ def app_manifest(
         "public": False,
         "default_permissions": dict(NEEDED),
     }
-    if webhook_url is None or _is_loopback(webhook_url):
+    # GitHub refuses a webhook on loopback. An Enterprise Server can reach other private addresses.
+    if webhook_url is None or is_this_machine(urlsplit(webhook_url).hostname or "localhost"):
         return manifest
     hook = {"url": webhook_url, "active": True}
     return manifest | {"hook_attributes": hook, "default_events": list(EVENTS)}
@@ -102,13 +103,3 @@ def convert_code(server_url: str, code: str) -> CreatedApp:
         app.client_id,
         app.client_secret,
     )
-
-
-def _is_loopback(url: str) -> bool:
-    """GitHub refuses such a manifest. An Enterprise Server can reach other private addresses."""
-    host = urlsplit(url).hostname or "localhost"
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host.rpartition(".")[2] == "localhost"
-    return address.is_loopback or address.is_unspecified
