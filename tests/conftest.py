@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.kit.command import forking
+
 pytest_plugins = ["tests.kit.instances", "tests.kit.working", "tests.kit.browser"]
 
 settings.register_profile(
@@ -38,7 +40,8 @@ def _no_personal_settings(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("DARNER_CACHE", str(CACHE))
         patch.setenv("DARNER_HOME", str(tmp_path_factory.mktemp("home")))
-        yield
+        with forking():
+            yield
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,19 @@
 """Runs the installed `darner` command."""
 
+import functools
 import json
 import os
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.kit.forked import Forked, running_nursery
+
 DARNER = str(Path(sys.executable).with_name("darner"))
+
+_nursery = None
 
 
 @dataclass
@@ -22,13 +28,44 @@ class Finished:
         return json.loads(self.out)
 
 
+@contextmanager
+def forking():
+    """Meanwhile, `start` forks commands from one process. Benchmarks do without this."""
+    global _nursery
+    with ExitStack() as stack:
+        env = dict(os.environ)
+        _nursery = functools.cache(lambda: stack.enter_context(running_nursery(env)))
+        try:
+            yield
+        finally:
+            _nursery = None
+
+
+@contextmanager
+def unforked():
+    """Meanwhile, each command starts as a user's does, and has to import what it needs."""
+    global _nursery
+    before, _nursery = _nursery, None
+    try:
+        yield
+    finally:
+        _nursery = before
+
+
+def start(*arguments, env, **options):
+    """As `subprocess.Popen`."""
+    command = [DARNER, *map(str, arguments)]
+    if _nursery and _nursery().suits(env):
+        return Forked(_nursery(), command, env=env, **options)
+    return subprocess.Popen(command, env=env, **options)
+
+
 def darner(*arguments, cwd=None, stdin="", env=None):
-    done = subprocess.run(
-        [DARNER, *map(str, arguments)],
-        cwd=cwd,
-        input=stdin.encode() if isinstance(stdin, str) else stdin,
-        env={**os.environ, "DARNER_DEBUG": "1", **(env or {})},
-        capture_output=True,
-        timeout=900,
-    )
-    return Finished(done.returncode, done.stdout.decode(), done.stderr.decode())
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    env = {**os.environ, "DARNER_DEBUG": "1", **(env or {})}
+    with start(*arguments, cwd=cwd, env=env, **pipes) as process:
+        try:
+            out, err = process.communicate(stdin.encode() if isinstance(stdin, str) else stdin, 900)
+        finally:
+            process.kill()
+    return Finished(process.returncode, out.decode(), err.decode())

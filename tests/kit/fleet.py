@@ -7,7 +7,7 @@ import subprocess
 import uuid
 
 from tests.kit import till
-from tests.kit.command import DARNER
+from tests.kit.command import start
 from tests.kit.events import envelope
 from tests.kit.working import FILES, role_of
 
@@ -16,14 +16,14 @@ class Process:
     """A `darner` command that runs until it is stopped, with a folder of its own."""
 
     def __init__(self, home, arguments, env):
-        self._command, self._log = [DARNER, *arguments], home.with_name(f"{home.name}.log")
+        self._arguments, self._log = arguments, home.with_name(f"{home.name}.log")
         self._env = {**os.environ, "DARNER_DEBUG": "1", "DARNER_HOME": str(home), **env}
         self.start()
 
     def start(self):
         with self._log.open("a") as log:
-            self.process = subprocess.Popen(
-                self._command, env=self._env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            self.process = start(
+                *self._arguments, env=self._env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
 
     def kill(self):

@@ -17,7 +17,7 @@ from darner.runners.remote import RemoteSandbox
 from darner.sandbox.network import Network
 from darner.server.app import create_app
 from darner.server.listening import address_of, http_server, listen
-from tests.kit.command import DARNER
+from tests.kit.command import start
 from tests.kit.instances import api
 
 
@@ -94,12 +94,10 @@ def runner_process(url, token, folder, *arguments):
     if (rules := cache_folder() / "secret-rules").exists():
         shutil.copytree(rules, folder / rules.name)
     own = {"DARNER_RUNNER_TOKEN": token, "DARNER_HOME": str(folder), "DARNER_CACHE": str(folder)}
-    command = [DARNER, "runner", url, "--json", "--sandbox", "bubblewrap", *arguments]
+    command = ["runner", url, "--json", "--sandbox", "bubblewrap", *arguments]
     with (
         (folder / "log").open("a") as log,
-        subprocess.Popen(
-            command, env=os.environ | own, stdout=subprocess.PIPE, stderr=log
-        ) as process,
+        start(*command, env=os.environ | own, stdout=subprocess.PIPE, stderr=log) as process,
     ):
         try:
             line = process.stdout.readline()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from tests.kit.command import DARNER, darner
+from tests.kit.command import darner, start
 
 
 class Service:
@@ -19,8 +19,8 @@ class Service:
     def start(self):
         """On the same port as before."""
         with self._log.open("a") as log:
-            self.process = subprocess.Popen(
-                [DARNER, "serve", "--json", "--port", str(self._port)],
+            self.process = start(
+                *("serve", "--json", "--port", self._port),
                 env={**os.environ, "DARNER_DEBUG": "1", **self._env},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
