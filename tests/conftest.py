@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -15,6 +16,13 @@ settings.load_profile("seeded")
 
 # Kept between runs, so environments and secret rules are built once.
 CACHE = Path(__file__).parent.parent / ".cache" / "tests"
+
+# As `darner` itself does. The default searches for garbage after every 700 new objects.
+gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -5,6 +5,7 @@ import http.client
 import os
 import pwd
 import re
+import shlex
 import shutil
 import socket
 import subprocess
@@ -39,6 +40,7 @@ SQLITE_TIMEOUT = 20000
 ROOT = {folder}/repositories
 [security]
 INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2$1$50
 [service]
 DISABLE_REGISTRATION = true
 [cron.update_checker]
@@ -51,6 +53,18 @@ TYPE = channel
 ALLOWED_HOST_LIST = loopback
 [log]
 LEVEL = warn
+[git.config]
+core.hooksPath = {folder}/hooks
+core.fsync = none
+init.templateDir = {folder}/template
+maintenance.auto = false
+receive.autogc = false
+"""
+
+# Gitea's own hooks start it three times a push, mostly to find that there is nothing to do.
+HOOK = """\
+#!/bin/sh
+[ "$GITEA_INTERNAL_PUSH" = true ] || GOGC=off GOMAXPROCS=1 exec {gitea} hook {name}
 """
 
 
@@ -90,6 +104,7 @@ def running(cache):
         settings = SETTINGS.format(folder=folder, port=proxy.gitea_port, url=url)
         (folder / "app.ini").write_text(settings)
         gitea, options = _launcher(program, folder)
+        _write_hooks(folder, gitea)
 
         def run(command):
             done = subprocess.run([*gitea, *command.split()], capture_output=True, **options)
@@ -123,8 +138,17 @@ def _launcher(program, folder):
         program = shutil.copy(program, folder / "gitea")
         for path in (folder, *folder.iterdir()):
             os.chown(path, user.pw_uid, user.pw_gid)
-    env = {"HOME": str(folder), "USER": user.pw_name, "PATH": os.environ["PATH"]}
+    env = {"HOME": str(folder), "USER": user.pw_name, "PATH": os.environ["PATH"], "GOGC": "400"}
     return [program, "--config", folder / "app.ini"], {"cwd": folder, "env": env, **switch}
+
+
+def _write_hooks(folder, gitea):
+    (folder / "template").mkdir()
+    (folder / "hooks").mkdir()
+    for name in ("pre-receive", "post-receive"):
+        hook = folder / "hooks" / name
+        hook.write_text(HOOK.format(gitea=shlex.join(map(str, gitea)), name=name))
+        hook.chmod(0o755)
 
 
 def _await_health(url, web, log):
