@@ -4,9 +4,11 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from functools import wraps
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Option
+
+from darner.cli.options import Sandbox
 
 
 def _command(flag: str, about: str) -> Any:
@@ -36,10 +38,7 @@ class Commands:
 
 @dataclass(frozen=True)
 class Isolation:
-    sandbox: Annotated[
-        Literal["auto", "bubblewrap", "docker", "podman"],
-        Option(envvar="DARNER_SANDBOX", help="Where commands run."),
-    ] = "auto"
+    sandbox: Sandbox = "auto"
     allow_host: Annotated[
         list[str] | None, Option(metavar="HOST", help="Set-up reaches only these. Repeatable.")
     ] = None
@@ -56,6 +55,29 @@ class Spending:
     max_tokens: Annotated[int | None, _number("--max-tokens", 1, "Tokens in all.")] = None
     max_steps: Annotated[int | None, _number("--max-steps", 1, "Calls to the model.")] = None
     max_minutes: Annotated[float, _number("--max-minutes", 0, "Time for the whole run.")] = 30
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where a pull request goes, and which CI to trust with it."""
+
+    remote: Annotated[
+        str | None, Option(metavar="NAME", help="The forge's remote; origin by default.")
+    ] = None
+    base: Annotated[
+        str | None, Option(metavar="BRANCH", help="Open against this, not the default branch.")
+    ] = None
+    trust_job: Annotated[
+        list[str] | None,
+        Option(metavar="SHA256", help="This CI job holds no fix, until edited. Repeatable."),
+    ] = None
+    trust_ci: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="This outside service or status may run a fix. Repeatable."),
+    ] = None
+    allow_ungated_workflows: Annotated[
+        bool, Option("--allow-ungated-workflows", help="Open past the workflow gate.")
+    ] = False
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,7 +1,7 @@
 """Options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -30,6 +30,10 @@ SourceMaps = Annotated[
     typer.Option("--source-maps", metavar="PATH", help="A source map, or a folder of them."),
 ]
 
+Sandbox = Annotated[
+    Literal["auto", "bubblewrap", "docker", "podman"],
+    typer.Option(envvar="DARNER_SANDBOX", help="Where commands run."),
+]
 Project = Annotated[
     str | None,
     typer.Option(

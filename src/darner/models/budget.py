@@ -9,6 +9,7 @@ from darner.models.interface import Model
 from darner.models.tokens import most_input_tokens
 from darner.records.conversation import Prompt, Reply, Usage
 from darner.records.failures import FailureCode, RunFailure
+from darner.records.plurals import counted
 
 MAX_OUTPUT_TOKENS = 16_000
 MIN_OUTPUT_TOKENS = 2_000
@@ -81,7 +82,7 @@ class Budget:
         parts = [self.usage, self.unconfirmed, *self._reserved, call]
         total, allowed = sum(parts, Usage()), self._allowance
         if total.calls > allowed.steps:
-            return f"{allowed.steps} step{'s' * (allowed.steps != 1)}"
+            return counted(allowed.steps, "step")
         if sum(part.cost_usd or 0.0 for part in parts) > allowed.cost_usd:
             return f"${allowed.cost_usd:g}"
         if total.tokens > self.max_tokens:

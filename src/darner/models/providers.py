@@ -1,14 +1,13 @@
 """Opens a model. Each SDK takes a second or more to import, so only the chosen one is."""
 
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from darner.models.choice import ENDPOINT, RECORDING, ModelChoice
 from darner.models.interface import Model
 from darner.models.transcript import Transcript
+from darner.records.start_up import uncollected
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
@@ -28,24 +27,13 @@ def open_model(choice: ModelChoice, transcript: Transcript | None = None) -> Mod
 
 
 def open_remote(choice: ModelChoice, transcript: Transcript | None = None) -> "RemoteModel":
-    with nullcontext() if "darner.models.remote" in sys.modules else _uncollected():
+    with nullcontext() if "darner.models.remote" in sys.modules else uncollected():
         from darner.models.remote import RemoteModel
         from darner.models.wire import open_client
 
         client = open_client(choice, transcript)
         build = {"anthropic": _anthropic, "openai": _openai, "google": _google, ENDPOINT: _endpoint}
         return RemoteModel(choice, build[choice.provider](choice, client), client)
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """What the first imports make lives until exit, so looking for garbage in it is wasted time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 # The SDKs' own retries are off throughout: they would repeat a call that may have been billed.

@@ -9,7 +9,8 @@ from sqlalchemy import Connection, select
 from darner.policy.files.globs import MAX_GLOB_CHARACTERS, MAX_GLOBS
 from darner.projects.fields import Environment, Sha256
 from darner.records.holds import DEFAULT_MAX_FILES, DEFAULT_MAX_LINES
-from darner.records.merging import WEEKDAYS, Schedule, Weekday, Window
+from darner.records.merge_windows import WEEKDAYS, Weekday
+from darner.records.merging import Schedule, Window
 from darner.records.review import Severity
 from darner.records.statuses import Autonomy, Publication
 from darner.store.tables.projects import projects

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from darner.records.plurals import counted
+
 Json = dict[str, Any]
 
 WHAT_IT_DOES = (
@@ -86,10 +88,6 @@ def ceiling(most: Json, priced: bool | None) -> str:
     return {True: dollars, False: tokens, None: f"{dollars} or {tokens}"}[priced]
 
 
-def runs_counted(count: int) -> str:
-    return f"{count:,} run{'s' * (count > 1)}"
-
-
 def _where_data_goes(model: Json | None) -> str:
     sent = "this project's errors, logs and source code"
     if model and model["host"]:
@@ -103,9 +101,9 @@ def _what_starts(backlog: Json, *, in_person: bool) -> str:
     priced = backlog["priced"]
     cost, daily = ceiling(now["at_most"], priced), ceiling(backlog["daily_limit"], priced)
     if now["count"] and in_person:
-        said = f"It starts {runs_counted(now['count'])} now, for at most {cost}."
+        said = f"It starts {counted(now['count'], 'run')} now, for at most {cost}."
     else:
         said, later = "It starts no run now.", later + now["count"]
     if later:
-        said += f" Earlier issues start {runs_counted(later)} if they are seen again."
+        said += f" Earlier issues start {counted(later, 'run')} if they are seen again."
     return f"{said} All projects together spend at most {daily} a day."

@@ -1,12 +1,13 @@
 """A merge window as people write it, such as `mon-thu 9-16`, and as the API takes it."""
 
 import re
-from typing import Any
+from typing import Any, Literal, get_args
 
-from darner.records.merging import WEEKDAYS
 from darner.records.problem import Problem
 
 Json = dict[str, Any]
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEKDAYS: tuple[str, ...] = get_args(Weekday)
 
 _DAY = f"(?:{'|'.join(WEEKDAYS)})"
 _DAYS = f"{_DAY}(?:-{_DAY})?"

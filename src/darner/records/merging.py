@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, get_args
 
 from darner.records.base_branch import BaseBranch
 from darner.records.checks import Checks
@@ -13,9 +12,6 @@ from darner.records.review import ReviewVerdict
 from darner.records.source import Origin
 from darner.records.statuses import Autonomy, Channel, IssueSource, MergeStatus
 from darner.records.stops import MergeStop, WaitCode
-
-Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-WEEKDAYS: tuple[str, ...] = get_args(Weekday)
 
 
 @dataclass(frozen=True)

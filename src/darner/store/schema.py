@@ -5,11 +5,8 @@ import pkgutil
 import time
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, MetaData, inspect, text
 
 from darner.records.problem import Problem
@@ -17,6 +14,9 @@ from darner.store import tables
 from darner.store.columns import metadata
 from darner.store.database import APPLICATION, Database
 from darner.store.locks import Lock, take_turn
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 # The name of a table that exists only while a restore is unfinished.
 RESTORING = "darner_restoring"
@@ -34,7 +34,9 @@ def all_tables() -> MetaData:
     return metadata
 
 
-def alembic_config(connection: Connection) -> Config:
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     return config
@@ -59,6 +61,9 @@ def upgrade(connection: Connection) -> None:
             "Upgrade darner, or restore a backup made by this version.",
         )
     if found != _revisions()[0]:
+        # Most starts have nothing to migrate, and Alembic takes long to import.
+        from alembic import command
+
         command.upgrade(alembic_config(connection), "head")
 
 
@@ -95,10 +100,13 @@ def require_alone(connection: Connection) -> None:
 
 
 def _revision(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return found
 
 
 @cache
 def _revisions() -> list[str]:
-    """The newest is first."""
-    return [step.revision for step in ScriptDirectory(_FOLDER).walk_revisions()]
+    """The newest is first. A migration's file starts with its number."""
+    return sorted((file.name[:4] for file in _FOLDER.glob("versions/[0-9]*.py")), reverse=True)

@@ -300,6 +300,7 @@ def test_the_commit_and_the_last_lines_say_what_is_left_to_a_person(repo):
     ("flags", "named"),
     [
         (("--max-cost", "1"), "no known price"),
+        (("--max-cost", "nan"), "Invalid value"),
         (("--transcript", "error.txt"), "overwrite"),
         (("--allow-host", "http://a b"), "not a host"),
     ],

@@ -8,6 +8,7 @@ import typer
 
 from darner.cli import options
 from darner.cli.option_groups import Isolation, with_groups
+from darner.cli.terminal.output import warn
 from darner.records.problem import Problem
 
 
@@ -30,7 +31,6 @@ def demo(
 
     With no model configured, the model's answers are replayed. Everything else really runs.
     """
-    from darner.cli.terminal.output import warn
     from darner.models.choice import choose_model, is_model_configured
     from darner.models.replay import recording_in
 

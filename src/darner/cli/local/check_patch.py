@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from darner.cli.folders import cache_folder
+from darner.cli.inputs import read_input
 from darner.cli.options import Json, Repo
 from darner.cli.terminal.output import print_json, printable
 from darner.records.holds import DEFAULT_MAX_FILES, DEFAULT_MAX_LINES
@@ -57,8 +59,6 @@ def check_patch(
     from concurrent.futures import ThreadPoolExecutor
     from dataclasses import replace
 
-    from darner.cli.folders import cache_folder
-    from darner.cli.inputs import read_input
     from darner.redaction.redactor import Redactor
 
     diff = read_input(patch_file, MAX_PATCH_MB)

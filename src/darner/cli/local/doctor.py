@@ -5,8 +5,9 @@ from pathlib import Path
 import typer
 
 from darner.cli import options
-from darner.cli.option_groups import Commands, Isolation, with_groups
-from darner.cli.pull_options import Target
+from darner.cli.option_groups import Commands, Isolation, Target, with_groups
+from darner.cli.terminal.output import print_json
+from darner.cli.terminal.progress import progress
 
 
 @with_groups
@@ -32,9 +33,7 @@ def doctor(
     from darner.cli.local.checkups import check_model, check_repository
     from darner.cli.local.forge_checkups import check_forge
     from darner.cli.secrets import own_redactor
-    from darner.cli.terminal.output import print_json
     from darner.cli.terminal.page import Page
-    from darner.cli.terminal.progress import progress
     from darner.fixing.views import hide_fields
     from darner.records.concurrency import together
 

@@ -18,6 +18,7 @@ from darner.errors.minified import missing_maps
 from darner.errors.reading import read_events
 from darner.errors.titles import culprit_text, title
 from darner.records.event import Event
+from darner.records.plurals import counted
 from darner.records.problem import Interrupted, Problem
 
 Hide = Callable[[str], str]
@@ -124,7 +125,7 @@ def _ask(name: str, issues: list[Issue], numbers: list[int], interactive: bool, 
 
 def describe(number: int, issue: Issue, hide: Hide) -> str:
     """Two lines for a list of issues."""
-    facts = [f"{issue.event_count} event{'s' * (issue.event_count > 1)}"]
+    facts = [counted(issue.event_count, "event")]
     if issue.event.source == "build":
         facts = ["failed build"]
     if place := culprit_text(issue.event, hide):

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
-from darner.cli.option_groups import Commands, Isolation, Spending, with_groups
-from darner.cli.pull_options import Target
+from darner.cli.option_groups import Commands, Isolation, Spending, Target, with_groups
 from darner.records.problem import Problem
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from darner.cli.local.checkups import Checkup, refused
 from darner.cli.local.forge_access import TOKEN_NAMES, open_destination, remote_url, remote_urls
 from darner.cli.local.pull_request import terms_of
-from darner.cli.pull_options import Target
+from darner.cli.option_groups import Target
 from darner.forges.records import RepositoryFacts
 from darner.git.repository import Repository
 from darner.policy.workflows.facts import Stage

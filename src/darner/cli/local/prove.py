@@ -6,7 +6,11 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.inputs import read_input
 from darner.cli.option_groups import Commands, Isolation, with_groups
+from darner.cli.terminal.output import print_json
+from darner.cli.terminal.progress import progress
+from darner.records.problem import Problem
 
 MAX_PATCH_MB = 16
 
@@ -37,12 +41,9 @@ def prove(
     Its test must fail without the fix and pass with it, and nothing else may break. Exits 0 when
     the patch is proven.
     """
-    from darner.cli.inputs import read_input
     from darner.cli.interrupts import run_interruptibly
     from darner.cli.local.checkout import Checkout
     from darner.cli.local.error_input import load_error
-    from darner.cli.terminal.output import print_json
-    from darner.cli.terminal.progress import progress
     from darner.errors.build_logs import build_error, placed
     from darner.git.diffs import read_diff
     from darner.proof import prover
@@ -50,7 +51,6 @@ def prove(
     from darner.proof.views import verdict_view
     from darner.proof.workbench import script_file
     from darner.records.build import BuildGoal
-    from darner.records.problem import Problem
     from darner.records.proof import Script, Verdict
     from darner.records.tree import decode
 

@@ -10,7 +10,7 @@ import msgspec
 from darner.cli.interrupts import run_interruptibly
 from darner.cli.local.assignment import Assignment
 from darner.cli.local.checkout import Checkout
-from darner.cli.pull_options import Target
+from darner.cli.option_groups import Target
 from darner.cli.terminal.output import warn
 from darner.cli.terminal.progress import progress
 from darner.fixing.views import hide_fields

@@ -2,9 +2,9 @@
 
 import sys
 
-from darner.cli.printing.runs import Json
 from darner.cli.printing.work import print_work
 from darner.cli.service.lists import SHORT_ID
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.page import Page
 from darner.cli.terminal.tables import minute, print_table
 from darner.publishing.outcomes import DraftReason

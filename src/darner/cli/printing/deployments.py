@@ -1,7 +1,8 @@
 """Deployments, for a person."""
 
-from darner.cli.printing.runs import Json, resource_words
+from darner.cli.printing.runs import resource_words
 from darner.cli.service.lists import SHORT_ID
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.tables import minute, print_fields, print_table
 
 _VERIFIED = {

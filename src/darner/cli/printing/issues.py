@@ -1,8 +1,9 @@
 """Issues, for a person."""
 
-from darner.cli.printing.runs import Json, print_runs, resource_words, source_words
+from darner.cli.printing.runs import print_runs, resource_words, source_words
 from darner.cli.printing.told import print_told
 from darner.cli.service.lists import SHORT_ID
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.page import Page
 from darner.cli.terminal.tables import minute, on_one_line, print_fields, print_table
 

@@ -1,7 +1,8 @@
 """What became of a merged fix, and a run's tie to an earlier one, in words."""
 
-from darner.cli.printing.runs import Json, status_words
+from darner.cli.printing.runs import status_words
 from darner.cli.service.lists import SHORT_ID
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.page import Page
 from darner.cli.terminal.tables import minute
 from darner.records.run_words import LINEAGE_WORDS, OUTCOME_WORDS, RELATION_WORDS

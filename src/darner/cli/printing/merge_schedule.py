@@ -1,11 +1,9 @@
 """A project's merge schedule in words."""
 
 from datetime import UTC, datetime
-from typing import Any
 
+from darner.cli.terminal.output import Json
 from darner.records.merge_windows import window_words
-
-Json = dict[str, Any]
 
 
 def freeze_words(schedule: Json) -> str | None:

@@ -1,7 +1,7 @@
 """A proof and the repository's checks, for a person."""
 
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.page import Page
-from darner.proof.views import Json
 from darner.records.excerpts import some_of
 
 

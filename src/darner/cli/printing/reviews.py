@@ -1,13 +1,11 @@
 """Reviews and their findings, on a terminal."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from darner.cli.service.lists import SHORT_ID
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.page import Page
 from darner.cli.terminal.tables import minute, on_one_line, print_fields, print_table
-
-Json = dict[str, Any]
 
 _STYLES = {"critical": "bold red", "major": "red", "minor": "yellow", "nit": "dim"}
 

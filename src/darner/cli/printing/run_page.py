@@ -3,7 +3,6 @@
 from darner.cli.printing.delivery import decision_words, print_pull_request, print_wait
 from darner.cli.printing.lineage import print_aftermath
 from darner.cli.printing.runs import (
-    Json,
     commit_words,
     resource_words,
     source_words,
@@ -13,6 +12,7 @@ from darner.cli.printing.runs import (
 from darner.cli.printing.told import print_told
 from darner.cli.printing.work import print_stop, print_work
 from darner.cli.service.lists import SHORT_ID
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.page import Page
 from darner.cli.terminal.tables import minute, print_fields
 

@@ -1,12 +1,9 @@
 """Runs in words. A value that this version does not know is printed as it came."""
 
-from typing import Any
-
 from darner.cli.service.lists import SHORT_ID
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.tables import minute, print_table
 from darner.records.run_words import ORIGIN_WORDS, merge_words
-
-Json = dict[str, Any]
 
 _STATUSES = {
     "queued": "Queued",

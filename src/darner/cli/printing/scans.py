@@ -1,8 +1,7 @@
 """Scans, for a person."""
 
-from darner.cli.printing.runs import Json
 from darner.cli.service.lists import SHORT_ID
-from darner.cli.terminal.output import printable
+from darner.cli.terminal.output import Json, printable
 from darner.cli.terminal.page import Page
 from darner.cli.terminal.tables import minute, on_one_line, print_fields, print_table
 from darner.records.conversation import Usage

@@ -1,14 +1,9 @@
 """A project's settings and state, in words."""
 
-from typing import Any
-
 from darner.cli.printing.merge_schedule import freeze_words, windows_words
-from darner.cli.service.client import Client, Refused
-from darner.cli.terminal.output import say
+from darner.cli.terminal.output import Json, say
 from darner.cli.terminal.tables import minute, print_fields
 from darner.records.consent import WHAT_IT_DOES
-
-Json = dict[str, Any]
 
 _AUTONOMY = {
     "diagnose_only": "diagnose, and write no fix",
@@ -16,23 +11,6 @@ _AUTONOMY = {
     "merge": "open fix pull requests, and merge them",
 }
 _PARTS = {"model": "Model", "sandbox": "Sandbox", "source_maps": "Source maps"}
-
-
-def read_capabilities(client: Client) -> dict[str, Json]:
-    """By name. Empty when they can't be read, since the settings are still worth showing."""
-    try:
-        return {one["name"]: one for one in client.read("/capabilities")["data"]}
-    except Refused:
-        return {}
-
-
-def is_paused(client: Client) -> bool:
-    return bool(client.get("/controls")["paused"])
-
-
-def read_obstacles(client: Client, settings: Json) -> list[Json]:
-    """Only where darner is meant to merge, since the forge is asked."""
-    return client.read("/merge-obstacles")["data"] if settings["autonomy"] == "merge" else []
 
 
 def availability(capabilities: dict[str, Json]) -> dict[str, bool]:

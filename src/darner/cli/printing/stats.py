@@ -1,6 +1,6 @@
 """A project's stats, for a person."""
 
-from darner.cli.printing.runs import Json
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.tables import print_fields, print_table
 from darner.records.times import DAY, HOUR, MINUTE
 

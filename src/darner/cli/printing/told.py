@@ -1,7 +1,7 @@
 """An issue's findings, or its report, in words."""
 
 from darner.cli.printing.proofs import place
-from darner.cli.printing.runs import Json
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.page import Page
 
 

@@ -1,6 +1,6 @@
 """A run's calls to its model, in words."""
 
-from darner.cli.printing.runs import Json
+from darner.cli.terminal.output import Json
 from darner.cli.terminal.page import Page
 from darner.cli.terminal.tables import minute
 from darner.records.conversation import Usage

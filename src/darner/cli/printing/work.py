@@ -5,6 +5,7 @@ from darner.cli.terminal.page import Page
 from darner.proof.views import Json, explained
 from darner.publishing.outcomes import CiOutcome, DraftReason
 from darner.records.conversation import Usage
+from darner.records.plurals import counted
 from darner.records.skips import SkipCode
 
 
@@ -89,7 +90,7 @@ def _print_fix(page: Page, run: Json) -> None:
 
 def _print_review(page: Page, review: Json) -> None:
     passed, rounds = review["verdict"] == "passed", review["rounds"]
-    state = f"{review['verdict']} after {rounds} round{'s' * (rounds != 1)}"
+    state = f"{review['verdict']} after {counted(rounds, 'round')}"
     if not rounds:
         state = f"{review['verdict']}: no reviewer could run"
     page.heading("Review", state, "green" if passed else "bold red")

@@ -10,6 +10,7 @@ from darner.policy.workflows.reasons import Reason
 from darner.policy.workflows.verdict import HeldJob, Verdict
 from darner.records.codes import Code
 from darner.records.excerpts import some_of
+from darner.records.plurals import counted
 from darner.records.tree import Tree, decode
 
 _MOMENTS = {
@@ -121,18 +122,14 @@ def _where(path: str, line: int, job_path: str) -> str:
 
 
 def _summary(verdict: Verdict, stage: Stage) -> Iterator[str]:
-    read = _counted(verdict.workflow_count, "workflow")
+    read = counted(verdict.workflow_count, "workflow")
     if not verdict.held:
         yield f"No job holds a fix {_MOMENTS[stage]} ({read} at HEAD)."
         if stage is Stage.OPEN:
             yield "Run with --stage ci to see whether darner would also start its CI."
         return
     counts = ((len(verdict.jobs), "job"), (len(verdict.unreadable), "unreadable workflow"))
-    causes = " and ".join(_counted(count, noun) for count, noun in counts if count)
+    causes = " and ".join(counted(count, noun) for count, noun in counts if count)
     yield f"Every fix is held {_MOMENTS[stage]}, by {causes} ({read} at HEAD)."
     if verdict.mildest_edits:
         yield "Add --diff to get the edits as a patch. Commit them, then check again."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

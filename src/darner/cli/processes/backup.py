@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from darner.cli import options
+from darner.cli.folders import cache_folder, home_folder
 from darner.cli.terminal.output import print_json, say
 from darner.records.problem import Interrupted
 
@@ -85,7 +86,6 @@ def move(json: options.Json = False) -> None:
 
 def _configuration() -> "Configuration":
     """From here on, a signal ends the command in good order."""
-    from darner.cli.folders import cache_folder, home_folder
     from darner.projects.configuration import read_configuration
 
     for number in (signal.SIGTERM, signal.SIGHUP):

@@ -2,11 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from darner.cli import options
+from darner.cli.inputs import read_input
+from darner.cli.service.sign_ins import checked_token
 from darner.records.problem import Problem
 
 _SERVERS_OWN = ("DARNER_DATABASE_URL", "DARNER_SECRET_KEY")
@@ -22,10 +24,7 @@ def runner(
         int | None,
         typer.Option(min=1, max=256, metavar="N", help="How many at once. By default, one a core."),
     ] = None,
-    sandbox: Annotated[
-        Literal["auto", "bubblewrap", "docker", "podman"],
-        typer.Option(envvar="DARNER_SANDBOX", help="Where commands run."),
-    ] = "auto",
+    sandbox: options.Sandbox = "auto",
     allow_http: Annotated[
         bool, typer.Option("--allow-http", help="Reach another machine without https.")
     ] = False,
@@ -48,7 +47,6 @@ def runner(
 
 
 def _token(file: Path | None) -> str:
-    from darner.cli.inputs import read_input
     from darner.records.tree import decode
 
     given = os.environ.pop("DARNER_RUNNER_TOKEN", "")
@@ -58,6 +56,4 @@ def _token(file: Path | None) -> str:
             "The runner has no token.",
             "Make one with `darner runners add`, and set DARNER_RUNNER_TOKEN or --token-file.",
         )
-    if not (token.isascii() and token.isprintable()):
-        raise Problem("The token holds a character that no token has.", "Copy it again.")
-    return token
+    return checked_token(token)

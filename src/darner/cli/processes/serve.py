@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.records.start_up import uncollected
 
 
 def serve(
@@ -22,6 +23,7 @@ def serve(
 
     Its state is in DARNER_HOME, or in PostgreSQL with DARNER_DATABASE_URL.
     """
-    from darner.cli.processes.serving import announce, run_service
+    with uncollected():
+        from darner.cli.processes.serving import announce, run_service
 
     run_service(host, port, partial(announce, as_json=json), works=worker)

@@ -7,6 +7,7 @@ from json import dumps
 from darner.cli import options
 from darner.cli.terminal.asking import notice
 from darner.records.problem import Problem
+from darner.records.start_up import uncollected
 
 
 def worker(json: options.Json = False) -> None:
@@ -14,10 +15,11 @@ def worker(json: options.Json = False) -> None:
 
     It takes the servers' DARNER_DATABASE_URL, DARNER_SECRET_KEY and DARNER_PUBLIC_URL.
     """
-    from darner.cli.processes.home import own_home
-    from darner.cli.processes.log_lines import start_logging
-    from darner.projects.instance import open_instance
-    from darner.worker.running import running_worker
+    with uncollected():
+        from darner.cli.processes.home import own_home
+        from darner.cli.processes.log_lines import start_logging
+        from darner.projects.instance import open_instance
+        from darner.worker.running import running_worker
 
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -5,9 +5,7 @@ import os
 from functools import cached_property
 from typing import Any
 
-import httpx
-
-from darner.cli.service.sign_ins import SignIn, find_sign_in
+from darner.cli.service.sign_ins import SignIn, checked_token, find_sign_in
 from darner.records.problem import Problem
 
 _EXIT_CODES = {401: 5, 403: 5, 404: 4}
@@ -22,10 +20,9 @@ class Refused(Problem):
         remedy: str,
         status: int = 0,
         code: str | None = None,
-        retry_after: int | None = None,
     ) -> None:
         super().__init__(cause, remedy)
-        self.status, self.code, self.retry_after = status, code, retry_after
+        self.status, self.code = status, code
         self.exit_code = _EXIT_CODES.get(status, 1)
 
 
@@ -33,13 +30,13 @@ class Client:
     """Paths are those under /v1. `project` is a name or an id; a lone project is the default."""
 
     def __init__(self, project: str | None = None, sign_in: SignIn | None = None) -> None:
+        import httpx  # Not at the top, where `darner --help` would wait for it.
+
         self._project = project
         self.sign_in = sign_in or find_sign_in()
         url, token = self.sign_in.url, self.sign_in.token
-        if not (token.isascii() and token.isprintable()):
-            raise Problem("The token holds a character that no token has.", "Copy it again.")
         self._http = httpx.Client(
-            headers={"Authorization": f"Bearer {token}"} if token else {},
+            headers={"Authorization": f"Bearer {checked_token(token)}"} if token else {},
             timeout=httpx.Timeout(600, connect=10),
             # Loading certificates takes longer than a call, and a proxy must not see loopback.
             verify=not url.startswith("http://"),
@@ -64,9 +61,9 @@ class Client:
     def post(self, path: str, **body: Any) -> Any:
         return self.call("POST", path, json=body)
 
-    def read(self, path: str) -> Any:
+    def read(self, path: str, **query: Any) -> Any:
         """This and the next two name the project."""
-        return self.get(path, project_id=self.project_id)
+        return self.get(path, project_id=self.project_id, **query)
 
     def change(self, method: str, path: str, **body: Any) -> Any:
         return self.call(method, path, json={"project_id": self.project_id, **body})
@@ -75,6 +72,8 @@ class Client:
         return self.call("DELETE", path, params={"project_id": self.project_id})
 
     def call(self, method: str, path: str, **request: Any) -> Any:
+        import httpx
+
         url = self.sign_in.url
         if "json" in request:
             # httpx's own encoding fails on an argument that is not UTF-8, or not a number.
@@ -91,11 +90,10 @@ class Client:
             body = answer.json() if answer.content else {}
             if answer.is_success:
                 return body
-            wait = int(answer.headers.get("Retry-After", 0)) or None
             remedy = body["remedy"]
             if body["code"] == "person_required" and os.environ.get("DARNER_TOKEN"):
                 remedy += " DARNER_TOKEN is set, and is used in place of any sign-in."
-            raise Refused(body["message"], remedy, answer.status_code, body["code"], wait)
+            raise Refused(body["message"], remedy, answer.status_code, body["code"])
         except (ValueError, KeyError, TypeError):
             raise Refused(
                 f"{url} answered {answer.status_code}, and not as darner does.",

@@ -4,15 +4,13 @@ import re
 import shlex
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from darner.cli.service.client import Client, Refused
 from darner.cli.terminal.output import print_json, printable
 from darner.records.problem import Problem
-
-if TYPE_CHECKING:
-    from darner.cli.service.client import Client
 
 SHORT_ID = 8
 _FULL_ID = r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -23,16 +21,15 @@ RunId = Annotated[str, typer.Argument(metavar="RUN", help="Its ID, or the start 
 Resource = Annotated[str | None, typer.Option(metavar="NAME", help="A resource's name or id.")]
 
 
-def full_id(client: "Client", kind: str, given: str) -> str:
+def full_id(client: Client, kind: str, given: str) -> str:
     """An id, from as much of its start as tells it from the others in the project."""
-    from darner.cli.service.client import Refused
 
     if re.fullmatch(_FULL_ID, given):
         return given
     remedy = f"Copy one from `darner {'list' if kind == 'run' else f'{kind}s list'}`."
     if not re.fullmatch(r"[0-9a-fA-F-]{4,36}", given):
         raise Problem(f"'{given}' is not an ID, nor 4 or more characters of its start.", remedy)
-    found = client.get(f"/{kind}s", project_id=client.project_id, id_prefix=given, limit=5)["data"]
+    found = client.read(f"/{kind}s", id_prefix=given, limit=5)["data"]
     if not found:
         raise Refused(f"The project has no {kind} with that ID.", remedy, 404)
     if len(found) > 1:
@@ -41,12 +38,11 @@ def full_id(client: "Client", kind: str, given: str) -> str:
     return str(found[0]["id"])
 
 
-def resource_id(client: "Client", given: str | None) -> str | None:
-    from darner.cli.service.client import Refused
+def resource_id(client: Client, given: str | None) -> str | None:
 
     if given is None or re.fullmatch(_FULL_ID, given):
         return given
-    for one in client.get("/resources", project_id=client.project_id)["data"]:
+    for one in client.read("/resources")["data"]:
         if one["resource"]["name"] == given:
             return str(one["resource"]["id"])
     raise Refused(f"The project has no resource named {given}.", "See `darner resources`.", 404)
@@ -64,12 +60,12 @@ def print_page(
         print_json(page)
     elif page["data"]:
         print_rows(page["data"])
-        hint_next_page(context, page)
+        _hint_next_page(context, page)
     else:
         print(when_empty)
 
 
-def hint_next_page(context: typer.Context, page: dict[str, Any]) -> None:
+def _hint_next_page(context: typer.Context, page: dict[str, Any]) -> None:
     """On stderr, so that stdout holds only the table."""
     if not page["next_cursor"]:
         return

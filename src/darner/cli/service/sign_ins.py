@@ -20,6 +20,12 @@ class SignIn:
     token: str = field(repr=False)
 
 
+def checked_token(token: str) -> str:
+    if not (token.isascii() and token.isprintable()):
+        raise Problem("The token holds a character that no token has.", "Copy it again.")
+    return token
+
+
 def save_sign_in(file: Path, sign_in: SignIn) -> None:
     """Only this user can read it."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

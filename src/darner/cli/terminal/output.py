@@ -3,6 +3,9 @@
 import json
 import re
 import sys
+from typing import Any
+
+Json = dict[str, Any]
 
 # C0 and C1 controls but tab and newline, the marks that reorder text, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

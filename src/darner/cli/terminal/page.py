@@ -1,8 +1,5 @@
 """Headings, paragraphs and blocks of output on a terminal. No text is ever read as markup."""
 
-from rich.console import Console
-from rich.text import Text
-
 from darner.cli.terminal.output import printable
 
 _DIFF_STYLES = (
@@ -15,11 +12,17 @@ _DIFF_STYLES = (
 
 
 class Page:
+    """Rich is imported on first use, so a table or JSON does not wait for it."""
+
     def __init__(self) -> None:
+        from rich.console import Console
+
         self._console = Console(highlight=False)
         self._console.width = min(self._console.width, 110) if self._console.is_terminal else 100
 
     def heading(self, name: str, state: str = "", style: str = "") -> None:
+        from rich.text import Text
+
         self._console.print()
         self._console.print(
             Text.assemble((name, "bold"), (f"  {printable(state)}" if state else "", style))
@@ -27,6 +30,8 @@ class Page:
 
     def say(self, text: str, style: str = "", label: str = "") -> None:
         """A paragraph, wrapped under its heading."""
+        from rich.text import Text
+
         whole = Text.assemble((f"{label} " if label else "", "bold"), printable(text), style=style)
         for line in whole.wrap(self._console, self._console.width - 2):
             line.rstrip()
@@ -34,6 +39,8 @@ class Page:
 
     def verbatim(self, text: str, style: str = "") -> None:
         """One line that is never wrapped, so it can be copied."""
+        from rich.text import Text
+
         self._console.print(Text(printable(text), style), soft_wrap=True)
 
     def block(self, output: str, most: int = 30) -> None:

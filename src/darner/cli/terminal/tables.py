@@ -4,8 +4,6 @@ import shutil
 import sys
 from collections.abc import Mapping, Sequence
 
-from rich.cells import cell_len, set_cell_size
-
 from darner.cli.terminal.output import printable
 
 _GAP = "  "
@@ -16,6 +14,8 @@ def print_table(
     headings: Sequence[str], rows: Sequence[Sequence[object]], cut: str | None = None
 ) -> None:
     """Numbers stand to the right. On a terminal, the column `cut` gives way so that rows fit."""
+    from rich.cells import cell_len
+
     lines = [[name.upper() for name in headings], *([*map(_shown, row)] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     if cut and sys.stdout.isatty():
@@ -51,6 +51,8 @@ def _shown(value: object) -> str:
 
 
 def _fitted(text: str, width: int, to_the_right: bool) -> str:
+    from rich.cells import cell_len, set_cell_size
+
     if cell_len(text) > width:
         return set_cell_size(text, width - 1) + "…"
     return text.rjust(width) if to_the_right else set_cell_size(text, width)

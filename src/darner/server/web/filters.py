@@ -8,6 +8,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from darner.records.plurals import counted
 from darner.records.run_words import merge_words
 from darner.records.times import DAY, HOUR, MINUTE
 from darner.server.web.highlighting import diff_files, source_lines
@@ -48,10 +49,6 @@ def duration(seconds: float) -> str:
 
 def number(count: float) -> str:
     return f"{count:,.0f}"
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def dollars(amount: float) -> str:

@@ -2,17 +2,19 @@
 
 import os
 import re
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from darner.cli import options
+from darner.cli.folders import home_folder
+from darner.cli.service.access.tokens import kind_of
+from darner.cli.service.client import Client, Refused
+from darner.cli.service.sign_ins import LOGIN_FILE, SignIn, read_sign_in, save_sign_in
 from darner.cli.terminal.asking import read_secret
 from darner.cli.terminal.output import print_json, say, warn
+from darner.cli.terminal.tables import minute, print_fields
 from darner.records.problem import Problem
-
-if TYPE_CHECKING:
-    from darner.cli.service.sign_ins import SignIn
 
 _SERVER = r"https?://[^\s/@?#]+(?:/[^\s?#]*)?"
 _LINK = rf"({_SERVER})/login\?code=(\w+)"
@@ -27,9 +29,6 @@ def login(
     json: options.Json = False,
 ) -> None:
     """Sign in to a server."""
-    from darner.cli.folders import home_folder
-    from darner.cli.service.client import Client
-    from darner.cli.service.sign_ins import LOGIN_FILE, SignIn, save_sign_in
 
     if link and not url and (found := re.fullmatch(_LINK, link.strip())):
         redeemed = Client(sign_in=SignIn(found[1], "")).post("/sign-in", code=found[2])
@@ -50,9 +49,6 @@ def login(
 
 def logout(json: options.Json = False) -> None:
     """End the sign-in that `darner login` made."""
-    from darner.cli.folders import home_folder
-    from darner.cli.service.client import Client, Refused
-    from darner.cli.service.sign_ins import LOGIN_FILE, read_sign_in
 
     file, revoked = home_folder() / LOGIN_FILE, False
     if not (sign_in := read_sign_in(file)):
@@ -75,15 +71,12 @@ def logout(json: options.Json = False) -> None:
 
 def whoami(json: options.Json = False) -> None:
     """Show the server, and who you are there."""
-    from darner.cli.service.client import Client
 
     client = Client()
     _show(client.sign_in, client.get("/me"), json=json)
 
 
-def _show(sign_in: "SignIn", me: dict[str, Any], *, json: bool) -> None:
-    from darner.cli.service.access.tokens import kind_of
-    from darner.cli.terminal.tables import minute, print_fields
+def _show(sign_in: SignIn, me: dict[str, Any], *, json: bool) -> None:
 
     if json:
         return print_json({"url": sign_in.url, **me})

@@ -7,7 +7,9 @@ import typer
 
 from darner.cli import options
 from darner.cli.service.access.tokens import print_also_revoked
+from darner.cli.service.client import Client, Refused
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import minute, print_table
 
 member = typer.Typer(help="Give people a role in a project, and a way in.", no_args_is_help=True)
 
@@ -23,7 +25,6 @@ def add(
     json: options.Json = False,
 ) -> None:
     """Add a person or change their role, and print a link that signs them in."""
-    from darner.cli.service.client import Client
 
     added = Client(project).change("PUT", "/members", name=name, role=role)
     if json:
@@ -36,8 +37,6 @@ def add(
 @member.command("list")
 def list_members(project: options.Project = None, json: options.Json = False) -> None:
     """List a project's members."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import print_table
 
     found = Client(project).read("/members")
     if json:
@@ -52,7 +51,6 @@ def list_members(project: options.Project = None, json: options.Json = False) ->
 @member.command()
 def remove(name: str, project: options.Project = None, json: options.Json = False) -> None:
     """Take a person's access to a project away, with the tokens that they made for it."""
-    from darner.cli.service.client import Client, Refused
 
     client = Client(project)
     found = [one for one in client.read("/members")["data"] if name in (one["name"], one["id"])]
@@ -73,13 +71,11 @@ def link(
     json: options.Json = False,
 ) -> None:
     """Print a new sign-in link."""
-    from darner.cli.service.client import Client
 
     (print_json if json else _print_link)(Client().post("/sign-in-links", name=name))
 
 
 def _print_link(link: dict[str, Any]) -> None:
-    from darner.cli.terminal.tables import minute
 
     where = " to this project alone" * bool(link["project_id"])
     say(f"This signs in{where}. It works once, until {minute(link['expires_at'], 'UTC')}:\n")

@@ -6,9 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client, Refused
 from darner.cli.service.lists import SHORT_ID
 from darner.cli.terminal.asking import notice
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import minute, print_table
 from darner.records.problem import Problem
 
 token = typer.Typer(help="Make and revoke tokens for scripts and CI.", no_args_is_help=True)
@@ -32,8 +34,6 @@ def create(
     json: options.Json = False,
 ) -> None:
     """Make a token, and print it this once."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import minute
 
     if days is not None and not re.fullmatch("[0-9]{1,9}|never", days):
         raise Problem("--days is not a number of days.", "Write one like 30, or never.")
@@ -58,7 +58,6 @@ def create(
 @token.command("list")
 def list_tokens(json: options.Json = False) -> None:
     """List your tokens, and those of the projects that you own."""
-    from darner.cli.service.client import Client
 
     found = Client().get("/tokens")
     print_json(found) if json else _print_tokens(found["data"])
@@ -73,7 +72,6 @@ def revoke(
     json: options.Json = False,
 ) -> None:
     """End a token at once, and whatever it made."""
-    from darner.cli.service.client import Client, Refused
 
     client = Client()
     known = client.get("/tokens")["data"]
@@ -96,7 +94,6 @@ def print_also_revoked(answer: dict[str, Any], maker: str) -> None:
 
 
 def _print_tokens(tokens: list[dict[str, Any]]) -> None:
-    from darner.cli.terminal.tables import minute, print_table
 
     rows = [
         (

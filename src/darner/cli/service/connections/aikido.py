@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client
 from darner.cli.terminal.asking import secret_from
 from darner.cli.terminal.output import print_json, printable
+from darner.cli.terminal.tables import minute, print_fields
 
 aikido = typer.Typer(help="Fix what Aikido finds.", no_args_is_help=True)
 
@@ -39,7 +41,6 @@ def connect(
     The secret comes from AIKIDO_CLIENT_SECRET, a prompt or stdin. The client needs the scopes
     issues:read and repositories:read.
     """
-    from darner.cli.service.client import Client
 
     made = Client(project).change(
         "POST",
@@ -60,7 +61,6 @@ def connect(
 @aikido.command()
 def status(project: options.Project = None, json: options.Json = False) -> None:
     """Show the last poll, what became of Aikido's issues, and what is wrong."""
-    from darner.cli.service.client import Client
 
     found = Client(project).read(_PATH)
     if json:
@@ -73,7 +73,6 @@ def status(project: options.Project = None, json: options.Json = False) -> None:
 @aikido.command()
 def disconnect(project: options.Project = None, json: options.Json = False) -> None:
     """Stop reading, and erase the credentials. The issues stay."""
-    from darner.cli.service.client import Client
 
     gone = Client(project).remove(_PATH)
     if json:
@@ -82,7 +81,6 @@ def disconnect(project: options.Project = None, json: options.Json = False) -> N
 
 
 def _describe(one: Any) -> None:
-    from darner.cli.terminal.tables import minute, print_fields
     from darner.sources.scanners.fates import Fate
 
     error = one["last_error"] or {}

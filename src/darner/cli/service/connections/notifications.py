@@ -1,17 +1,17 @@
 """`darner notify`"""
 
 import shlex
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client, Refused
+from darner.cli.terminal.asking import read_secret
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import minute, print_table
 from darner.records.notifications import DestinationKind, Topic
 from darner.records.problem import Problem
-
-if TYPE_CHECKING:
-    from darner.cli.service.client import Client
 
 notify = typer.Typer(help="Tell Slack or a webhook what happens.", no_args_is_help=True)
 
@@ -31,8 +31,6 @@ def add(
     json: options.Json = False,
 ) -> None:
     """Add a destination. Its address is a secret, and comes from a prompt or stdin."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.asking import read_secret
 
     if name and "://" in name:
         raise Problem(
@@ -53,8 +51,6 @@ def add(
 @notify.command("list")
 def list_destinations(project: options.Project = None, json: options.Json = False) -> None:
     """List the destinations, and what is wrong with any."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import minute, print_table
 
     found = Client(project).read(_PATH)
     if json:
@@ -79,7 +75,6 @@ def list_destinations(project: options.Project = None, json: options.Json = Fals
 @notify.command()
 def remove(name: _Named, project: options.Project = None, json: options.Json = False) -> None:
     """Remove a destination, with what still waits for it."""
-    from darner.cli.service.client import Client
 
     found = _find(client := Client(project), name)
     client.remove(f"{_PATH}/{found['id']}")
@@ -89,7 +84,6 @@ def remove(name: _Named, project: options.Project = None, json: options.Json = F
 @notify.command()
 def test(name: _Named, project: options.Project = None, json: options.Json = False) -> None:
     """Send a test message. Exits 1 if it is not delivered."""
-    from darner.cli.service.client import Client
 
     found = _find(client := Client(project), name)
     sent = client.change("POST", f"{_PATH}/{found['id']}/test")
@@ -102,8 +96,7 @@ def test(name: _Named, project: options.Project = None, json: options.Json = Fal
     raise typer.Exit(0 if sent["delivered"] else 1)
 
 
-def _find(client: "Client", name: str) -> Any:
-    from darner.cli.service.client import Refused
+def _find(client: Client, name: str) -> Any:
 
     for one in client.read(_PATH)["data"]:
         if name in (one["name"], one["id"]):

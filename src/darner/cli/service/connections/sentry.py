@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client, Refused
 from darner.cli.terminal.asking import secret_from
 from darner.cli.terminal.output import print_json, printable
 from darner.records.problem import Problem
@@ -40,12 +41,11 @@ def connect(
     The token comes from SENTRY_AUTH_TOKEN, a prompt or stdin. It needs the scopes event:read,
     project:read and, to resolve issues there, event:write.
     """
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    made = client.post(
+    made = client.change(
+        "POST",
         _PATH,
-        project_id=client.project_id,
         url=url,
         organization=org,
         sentry_project=sentry_project,
@@ -63,10 +63,9 @@ def connect(
 @sentry.command()
 def status(project: options.Project = None, json: options.Json = False) -> None:
     """Show each connection's last poll, and what is wrong with it."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    found = client.get(_PATH, project_id=client.project_id)
+    found = client.read(_PATH)
     if json:
         return print_json(found)
     none = "There are no connections. Make one with `darner sentry connect URL`."
@@ -82,20 +81,18 @@ def disconnect(
     json: options.Json = False,
 ) -> None:
     """Stop reading, and erase the token. The issues stay."""
-    from darner.cli.service.client import Client, Refused
 
     client = Client(project)
-    query = {"project_id": client.project_id}
     found = [
         one
-        for one in client.get(_PATH, **query)["data"]
+        for one in client.read(_PATH)["data"]
         if which in (None, one["id"], one["sentry_project"], _name(one))
     ]
     if not found:
         raise Refused("The project has no such connection.", "See `darner sentry status`.", 404)
     if len(found) > 1:
         raise Problem("Several connections match.", "Give an id from `darner sentry status`.")
-    client.call("DELETE", f"{_PATH}/{found[0]['id']}", params=query)
+    client.remove(f"{_PATH}/{found[0]['id']}")
     if json:
         return print_json(found[0])
     return print(printable(f"Disconnected {_name(found[0])}. Revoke its token there too."))

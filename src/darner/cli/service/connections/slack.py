@@ -6,7 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client, Refused
+from darner.cli.terminal.asking import confirm, notice, read_secret
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import minute, print_table
 from darner.records.problem import Problem
 
 slack = typer.Typer(help="Take reports from Slack.", no_args_is_help=True)
@@ -21,8 +24,6 @@ _Channel = Annotated[str, typer.Argument(help="The channel's name or ID.")]
 @slack.command()
 def manifest(events: _Events = False, json: options.Json = False) -> None:
     """Print the manifest to create the Slack app from."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.asking import notice
 
     print_json(Client().get("/slack/manifest", mode="events" if events else "socket"))
     if not json:
@@ -36,7 +37,6 @@ def connect(
     json: options.Json = False,
 ) -> None:
     """Connect a workspace. Its two secrets come from prompts, or from two lines on stdin."""
-    from darner.cli.service.client import Client
 
     client, second = Client(), "signing_secret" if events else "app_token"
     body = _secrets("bot_token", second) | ({"url": url} if url else {})
@@ -52,8 +52,6 @@ def connect(
 @slack.command()
 def status(json: options.Json = False) -> None:
     """List the workspaces, and what is wrong with any."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import minute, print_table
 
     found = Client().get(_WORKSPACES)
     if json:
@@ -72,12 +70,10 @@ def status(json: options.Json = False) -> None:
 @slack.command()
 def disconnect(
     workspace: Annotated[str, typer.Argument(help="The workspace's name or ID.")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: options.Yes = False,
     json: options.Json = False,
 ) -> None:
     """Forget a workspace's secrets, and remove its channels from every project."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.asking import confirm
 
     client = Client()
     found = _named(client.get(_WORKSPACES), workspace, "workspace", "status")
@@ -99,7 +95,6 @@ def bind(
     json: options.Json = False,
 ) -> None:
     """Have mentions in a channel start runs in the project, or change its limits."""
-    from darner.cli.service.client import Client
 
     limits = {"reports_per_day": per_day, "reports_per_person": per_person}
     bound = Client(project).change("POST", _CHANNELS, channel=channel, **limits)
@@ -114,8 +109,6 @@ def bind(
 @slack.command("list")
 def list_channels(project: options.Project = None, json: options.Json = False) -> None:
     """List the project's channels."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import print_table
 
     found = Client(project).read(_CHANNELS)
     if json:
@@ -133,7 +126,6 @@ def list_channels(project: options.Project = None, json: options.Json = False) -
 @slack.command()
 def remove(channel: _Channel, project: options.Project = None, json: options.Json = False) -> None:
     """Remove a channel from the project. Its runs go on."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     found = _named(client.read(_CHANNELS), channel.removeprefix("#"), "channel", "list")
@@ -142,7 +134,6 @@ def remove(channel: _Channel, project: options.Project = None, json: options.Jso
 
 
 def _secrets(*names: str) -> dict[str, str]:
-    from darner.cli.terminal.asking import read_secret
 
     labels = [name.replace("_", " ") for name in names]
     if sys.stdin.isatty():
@@ -155,7 +146,6 @@ def _secrets(*names: str) -> dict[str, str]:
 
 
 def _named(listed: Any, name: str, kind: str, command: str) -> Any:
-    from darner.cli.service.client import Refused
 
     found = [one for one in listed["data"] if name in (one["name"], one["id"], one.get("team_id"))]
     if len(found) > 1:

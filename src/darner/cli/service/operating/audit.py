@@ -1,12 +1,14 @@
 """`darner audit`"""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from darner.cli import options
 from darner.cli.service import lists
-from darner.cli.terminal.output import print_json
+from darner.cli.service.client import Client
+from darner.cli.terminal.tables import minute, print_table
 from darner.records.audit_words import actor_words, changes_of, target_words
 
 
@@ -28,7 +30,6 @@ def audit(
     json: options.Json = False,
 ) -> None:
     """List who changed or approved what, newest first."""
-    from darner.cli.service.client import Client
 
     if everything and project:
         raise typer.BadParameter("It contradicts --project.", param_hint="--all")
@@ -42,17 +43,11 @@ def audit(
         limit=limit,
         cursor=cursor,
     )
-    if json:
-        print_json(page)
-    elif page["data"]:
-        _print_entries(page["data"], with_projects=everything)
-        lists.hint_next_page(context, page)
-    else:
-        print("No entries found.")
+    rows = partial(_print_entries, with_projects=everything)
+    lists.print_page(context, page, rows, "No entries found.", json=json)
 
 
 def _print_entries(entries: list[dict[str, Any]], *, with_projects: bool) -> None:
-    from darner.cli.terminal.tables import minute, print_table
 
     rows = [
         (

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import print_table
 
 budget = typer.Typer(help="Show or change what runs may spend, in all projects together.")
 
@@ -27,7 +29,6 @@ def show(context: typer.Context, json: options.Json = False) -> None:
     if context.invoked_subcommand:
         context.default_map = {"set": {"json": json}}
         return
-    from darner.cli.service.client import Client
 
     (print_json if json else _print_budget)(Client().get("/controls"))
 
@@ -59,13 +60,11 @@ def set_budget(
 
 
 def _change(**controls: Any) -> Any:
-    from darner.cli.service.client import Client
 
     return Client().call("PATCH", "/controls", json=controls)
 
 
 def _print_budget(controls: dict[str, Any]) -> None:
-    from darner.cli.terminal.tables import print_table
 
     spent = controls["spent_today"]
     dollars = controls["run_cost_usd"], controls["daily_cost_usd"], spent["cost_usd"]

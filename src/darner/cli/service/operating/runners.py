@@ -5,8 +5,10 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client, Refused
 from darner.cli.terminal.asking import confirm, notice
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import minute, print_table
 
 runners = typer.Typer(help="Add, list and remove sandbox runners.", no_args_is_help=True)
 
@@ -22,7 +24,6 @@ def add(
 
     It will read every project's code, and darner believes what it says of a proof.
     """
-    from darner.cli.service.client import Client
 
     client = Client()
     added = client.post("/runners", name=name)
@@ -39,8 +40,6 @@ def add(
 @runners.command("list")
 def list_runners(json: options.Json = False) -> None:
     """List the runners, and whether each is online."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import minute, print_table
 
     found = Client().get("/runners")
     if json:
@@ -71,7 +70,6 @@ def remove(
     json: options.Json = False,
 ) -> None:
     """End a runner's token at once. Its jobs go to other runners."""
-    from darner.cli.service.client import Client, Refused
 
     client = Client()
     known = client.get("/runners")["data"]
@@ -88,7 +86,6 @@ def remove(
 @runners.command()
 def off(yes: options.Yes = False, json: options.Json = False) -> None:
     """Go back to the server's own sandbox, once every runner is removed."""
-    from darner.cli.service.client import Client
 
     client = Client()
     confirm("Run code that a model wrote in a sandbox on the server's own machine?", yes=yes)

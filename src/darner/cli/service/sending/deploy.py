@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.printing.deployments import print_deployment, print_deployments, print_failures
 from darner.cli.service import lists
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json
 from darner.records.deployment import DeploymentStatus
 from darner.records.problem import Problem
@@ -49,8 +51,6 @@ def report(
     json: options.Json = False,
 ) -> None:
     """Report that a deploy is live, has started or has failed. Repeating it changes nothing."""
-    from darner.cli.printing.deployments import print_deployment
-    from darner.cli.service.client import Client
     from darner.cli.service.sending.deploy_facts import code_facts, log_text
 
     if started and failed:
@@ -68,7 +68,7 @@ def report(
         **code_facts(repo, commit, root, files),
     }
     client = Client(project)
-    deployment = client.post("/deployments", project_id=client.project_id, **told)
+    deployment = client.change("POST", "/deployments", **told)
     (print_json if json else print_deployment)(deployment)
 
 
@@ -84,13 +84,10 @@ def list_deployments(
     json: options.Json = False,
 ) -> None:
     """List deployments, newest first."""
-    from darner.cli.printing.deployments import print_deployments
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    page = client.get(
+    page = client.read(
         "/deployments",
-        project_id=client.project_id,
         resource_id=lists.resource_id(client, resource),
         environment=environment,
         status=status,
@@ -109,9 +106,7 @@ def failures(
     json: options.Json = False,
 ) -> None:
     """List failed builds, from deploys and from CI, newest first."""
-    from darner.cli.printing.deployments import print_failures
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    page = client.get("/builds", project_id=client.project_id, limit=limit, cursor=cursor)
+    page = client.read("/builds", limit=limit, cursor=cursor)
     lists.print_page(context, page, print_failures, "No failed builds found.", json=json)

@@ -16,6 +16,7 @@ from darner.errors.issues import MAX_FLAWS
 from darner.errors.reading import read_events
 from darner.issues.events.ids import DerivedIds, event_id
 from darner.records.event import Event
+from darner.records.plurals import counted
 from darner.records.problem import Problem
 
 RETRY_SECONDS = 600
@@ -50,10 +51,10 @@ class Shipment:
                 warn(f"{name}, {item}.")
 
     def summary(self) -> str:
-        counted, repeated, issues = self.totals["counted"], self.totals["repeated"], self.issue_ids
+        new, repeated, issues = self.totals["counted"], self.totals["repeated"], self.issue_ids
         if not any(self.totals.values()):
             return "No errors found."
-        said = f"Sent {_some(counted + repeated, 'error')} in {_some(len(issues), 'issue')}"
+        said = f"Sent {counted(new + repeated, 'error')} in {counted(len(issues), 'issue')}"
         return f"{said}; {repeated:,} had been counted before." if repeated else f"{said}."
 
     def _add(self, event: Event) -> None:
@@ -126,7 +127,3 @@ def _read(name: str, stream: BinaryIO) -> Iterator[Event | Flaw | None]:
 
 def _encoded(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode(errors="replace")
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.inputs import open_input
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json, warn
 
 logs = typer.Typer(help="Send logs to the server.", no_args_is_help=True)
@@ -30,8 +32,6 @@ def send(
     Only the errors leave this machine. One whose line has a time counts once, however often
     it is sent.
     """
-    from darner.cli.inputs import open_input
-    from darner.cli.service.client import Client
     from darner.cli.service.sending.log_sending import Shipment
 
     with open_input(file) as stream:

@@ -8,8 +8,12 @@ from typing import Annotated, Any, Literal
 import typer
 
 from darner.cli import options
-from darner.cli.service.lists import SHORT_ID, Cursor, Limit, hint_next_page
-from darner.cli.terminal.output import print_json, printable
+from darner.cli.inputs import read_input
+from darner.cli.service.client import Client
+from darner.cli.service.lists import SHORT_ID, Cursor, Limit, print_page
+from darner.cli.terminal.output import Json, print_json, printable
+from darner.cli.terminal.tables import minute, on_one_line, print_table
+from darner.records.plurals import counted
 from darner.records.problem import Problem
 
 sarif = typer.Typer(help="Fix what a SARIF file reports.", no_args_is_help=True)
@@ -42,8 +46,6 @@ def upload(
 
     The commit must be on the production branch. Uploading the same results again adds nothing.
     """
-    from darner.cli.inputs import read_input
-    from darner.cli.service.client import Client
     from darner.sources.scanners.sarif.documents import MAX_FILE_MB
     from darner.sources.scanners.sarif.reading import read_sarif
 
@@ -73,15 +75,14 @@ def list_uploads(
     json: options.Json = False,
 ) -> None:
     """List the latest uploads, with what became of their results."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import minute, print_table
 
     client = Client(project)
-    page = client.get(_PATH, project_id=client.project_id, limit=limit, cursor=cursor)
-    if json:
-        return print_json(page)
-    if not page["data"]:
-        return print("There are no uploads. Send one with `darner sarif upload FILE`.")
+    page = client.read(_PATH, limit=limit, cursor=cursor)
+    none = "There are no uploads. Send one with `darner sarif upload FILE`."
+    print_page(context, page, _print_uploads, none, json=json)
+
+
+def _print_uploads(uploads: list[Json]) -> None:
     rows = [
         (
             ", ".join(one["tools"]),
@@ -92,11 +93,10 @@ def list_uploads(
             one["uploaded_by"],
             minute(one["uploaded_at"]),
         )
-        for one in page["data"]
+        for one in uploads
     ]
     headings = ("Tools", "Commit", "Results", "New", "Known", "Left", "By", "Uploaded (UTC)")
     print_table(headings, rows, cut="Tools")
-    return hint_next_page(context, page)
 
 
 def _scanned(repo: Path, name: str | None) -> dict[str, str | None]:
@@ -117,11 +117,10 @@ def _scanned(repo: Path, name: str | None) -> dict[str, str | None]:
 
 
 def _describe(made: Any) -> None:
-    from darner.cli.terminal.tables import on_one_line, print_table
     from darner.sources.scanners.fates import TAKEN, Fate
 
     tools, total = on_one_line(", ".join(made["tools"]) or "no tool"), made["result_count"]
-    print(f"{total:,} result{'s' * (total != 1)} from {tools} at {made['commit'][:SHORT_ID]}")
+    print(f"{counted(total, 'result')} from {tools} at {made['commit'][:SHORT_ID]}")
     for fate, count in made["counts"].items():
         print(f"  {count:>{len(f'{total:,}')},}  {Fate(fate).message}")
     if new := [one for one in made["findings"] if one["fate"] in TAKEN]:

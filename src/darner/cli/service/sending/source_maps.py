@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json, printable, warn
+from darner.records.plurals import counted
 
 sourcemaps = typer.Typer(help="Upload source maps.", no_args_is_help=True)
 
@@ -25,7 +27,6 @@ def upload(
     Upload before you deploy: a map applies to the events that come after it.
     """
     from darner.cli.map_files import maps_in
-    from darner.cli.service.client import Client
     from darner.errors.minified import without_hash
 
     maps, client = maps_in(path), Client(project)
@@ -35,16 +36,14 @@ def upload(
         code, source_map = (part.decode(errors="replace") for part in one.load())
         script = printable(Path(one.script).relative_to(top).as_posix())
         files = {"script": script, "code": code, "source_map": source_map}
-        saved.append(
-            client.post("/source-maps", project_id=client.project_id, release=release, **files)
-        )
+        saved.append(client.change("POST", "/source-maps", release=release, **files))
         if not json:
             debug_id = saved[-1]["debug_id"]
             print(f"{script}  debug id {debug_id}" if debug_id else script)
     if json:
         print_json({"release": release, "source_maps": saved})
     else:
-        print(f"Uploaded {len(saved)} source map{'s' * (len(saved) != 1)}.")
+        print(f"Uploaded {counted(len(saved), 'source map')}.")
     names = [Path(one["script"]).name for one in saved if not one["debug_id"]]
     if not release and (plain := [name for name in names if without_hash(name) == name]):
         warn(

@@ -2,20 +2,18 @@
 
 import shlex
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from darner.cli import options
 from darner.cli.inputs import read_input
+from darner.cli.service.client import Client
 from darner.cli.terminal.asking import read_secret
 from darner.cli.terminal.output import print_json, say
 from darner.forges.addresses import GITHUB, server_address
 from darner.records.problem import Problem
 from darner.records.tree import decode
-
-if TYPE_CHECKING:
-    from darner.cli.service.client import Client
 
 forge = typer.Typer(
     help="Connect the server to GitHub or Gitea. For the instance's owner.", no_args_is_help=True
@@ -45,7 +43,6 @@ def add(
 
     A token is asked for, or read from stdin.
     """
-    from darner.cli.service.client import Client
 
     if kind is Kind.GITEA and (not url or app_id or key):
         raise Problem("Gitea takes its address and a token.", "Run `darner forge add gitea URL`.")
@@ -76,7 +73,6 @@ def create_app(
     json: options.Json = False,
 ) -> None:
     """Create a GitHub App for darner, in your browser."""
-    from darner.cli.service.client import Client
 
     made = Client().post("/forge-apps", url=_server(url), organization=org)
     if json:
@@ -88,7 +84,6 @@ def create_app(
 @forge.command("list")
 def list_accounts(json: options.Json = False) -> None:
     """List the accounts, and people's logins."""
-    from darner.cli.service.client import Client
 
     client = Client()
     accounts = client.get("/forges")
@@ -118,7 +113,6 @@ def sign_in(
 
     The client's secret is asked for, or read from stdin.
     """
-    from darner.cli.service.client import Client
 
     client = Client()
     found = _account(client, account)
@@ -137,7 +131,6 @@ def sign_in(
 @forge.command()
 def remove(account: Account, json: options.Json = False) -> None:
     """Forget an account. Its projects get no pull requests until they are connected again."""
-    from darner.cli.service.client import Client
 
     client = Client()
     found = _account(client, account)
@@ -158,7 +151,6 @@ def login(
     json: options.Json = False,
 ) -> None:
     """Record who a person is on the forge, for the changes that need push access."""
-    from darner.cli.service.client import Client
 
     client = Client()
     servers = {_server(url)} if url else {one["url"] for one in client.get("/forges")["data"]}
@@ -173,7 +165,7 @@ def login(
     return say(f"{person} {f'is {name}' if name else 'has no login'} on {change['url']}.")
 
 
-def _account(client: "Client", named: str) -> Any:
+def _account(client: Client, named: str) -> Any:
     names = {named, server_address(named)}
     found = [a for a in client.get("/forges")["data"] if names & {a["id"], a["login"], a["url"]}]
     if len(found) != 1:

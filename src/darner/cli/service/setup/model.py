@@ -5,8 +5,10 @@ from typing import Annotated, Any
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client
 from darner.cli.terminal.asking import read_secret
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import print_fields
 from darner.models.choice import ENDPOINT, PROVIDERS
 from darner.records.problem import Problem
 
@@ -36,7 +38,6 @@ def set_model(
 
     A provider's key is asked for, or read from stdin.
     """
-    from darner.cli.service.client import Client
 
     provider, _, wanted = (ENDPOINT, "", name) if url else name.partition(":")
     if (url and provider_url) or not (url or provider in PROVIDERS):
@@ -56,7 +57,6 @@ def set_model(
 @model.command()
 def show(json: options.Json = False) -> None:
     """Show the model, its price and its limits."""
-    from darner.cli.service.client import Client
 
     _show(Client().get("/model"), json=json)
 
@@ -64,13 +64,11 @@ def show(json: options.Json = False) -> None:
 @model.command()
 def clear(json: options.Json = False) -> None:
     """Forget the saved model and its key."""
-    from darner.cli.service.client import Client
 
     _show(Client().call("DELETE", "/model"), json=json)
 
 
 def _show(answer: dict[str, Any], *, json: bool) -> None:
-    from darner.cli.terminal.tables import print_fields
 
     if json:
         return print_json(answer)

@@ -5,9 +5,12 @@ from typing import Annotated, Any
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client
+from darner.cli.service.lists import resource_id
 from darner.cli.service.setup.project_keys import key, print_sdk_lines
 from darner.cli.terminal.asking import confirm
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import print_fields, print_table
 from darner.records.statuses import ResourceType
 
 project = typer.Typer(help="Make projects, and their keys and resources.", no_args_is_help=True)
@@ -19,7 +22,6 @@ project.add_typer(resource, name="resource")
 @project.command()
 def create(name: str, json: options.Json = False) -> None:
     """Make a project, and print the DSN that its SDKs send to."""
-    from darner.cli.service.client import Client
 
     made = Client().post("/projects", name=name)
     if json:
@@ -32,8 +34,6 @@ def create(name: str, json: options.Json = False) -> None:
 @project.command("list")
 def list_projects(json: options.Json = False) -> None:
     """List the projects that you can read."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import print_table
 
     found = Client().get("/projects")
     if json:
@@ -51,8 +51,6 @@ def show(
     json: options.Json = False,
 ) -> None:
     """Show a project's DSN and resources."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import print_fields
 
     client = Client(name or project)
     found = client.get(f"/projects/{client.project_id}")
@@ -71,7 +69,6 @@ def delete(
     json: options.Json = False,
 ) -> None:
     """Delete a project with its issues, events, runs, keys, tokens and secrets."""
-    from darner.cli.service.client import Client
 
     if not name:
         raise typer.BadParameter("The name is empty.")
@@ -95,7 +92,6 @@ def add(
     json: options.Json = False,
 ) -> None:
     """Add a resource, or change its type or root."""
-    from darner.cli.service.client import Client
 
     saved = Client(project).change("PUT", "/resources", name=name, type=kind, root=root)
     print_json(saved) if json else _print_resources([saved])
@@ -104,8 +100,6 @@ def add(
 @resource.command()
 def remove(name: str, project: options.Project = None, json: options.Json = False) -> None:
     """Remove a resource and revoke its keys. Its issues and runs stay."""
-    from darner.cli.service.client import Client
-    from darner.cli.service.lists import resource_id
 
     client = Client(project)
     found = resource_id(client, name)
@@ -114,7 +108,6 @@ def remove(name: str, project: options.Project = None, json: options.Json = Fals
 
 
 def _print_resources(resources: list[Any]) -> None:
-    from darner.cli.terminal.tables import print_table
 
     rows = [
         (one["name"], one["type"], one["root"] or None, "darner.toml" if one["declared"] else None)

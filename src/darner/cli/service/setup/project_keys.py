@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import print_table
 from darner.records.problem import Problem
 
 key = typer.Typer(help="The keys that events come in by.", no_args_is_help=True)
@@ -24,7 +26,6 @@ def add(
     json: options.Json = False,
 ) -> None:
     """Add a key, and print its DSN."""
-    from darner.cli.service.client import Client
 
     added = Client(project).change("POST", "/keys", resource=resource, browser=browser)
     if json:
@@ -36,8 +37,6 @@ def add(
 @key.command("list")
 def list_keys(project: options.Project = None, json: options.Json = False) -> None:
     """List the keys that work."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import print_table
 
     found = Client(project).read("/keys")
     if json:
@@ -53,7 +52,6 @@ def revoke(
     json: options.Json = False,
 ) -> None:
     """Refuse events that come with a key."""
-    from darner.cli.service.client import Client
 
     if not (found := re.fullmatch(r"(?:https?://)?([0-9a-f]{32})(?:@.*)?", key.strip())):
         raise Problem("That is neither a key nor a DSN.", "See `darner project key list`.")

@@ -1,16 +1,15 @@
 """`darner git`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from darner.cli import options
+from darner.cli.service.client import Client
 from darner.cli.terminal.asking import notice, read_secret
 from darner.cli.terminal.output import print_json, say
-
-if TYPE_CHECKING:
-    from darner.cli.service.client import Client
+from darner.cli.terminal.tables import print_fields
 
 git = typer.Typer(help="Connect a project to its repository.", no_args_is_help=True)
 
@@ -39,7 +38,6 @@ def connect(
 
     A token, given with --with-token or in the URL, is stored encrypted and never shown.
     """
-    from darner.cli.service.client import Client
 
     client, url = Client(project), _absolute(address, Path()) if address else _own_address()
     linked = client.change(
@@ -56,7 +54,6 @@ def connect(
 @git.command()
 def disconnect(project: options.Project = None, json: options.Json = False) -> None:
     """Unlink the repository, and delete its token and darner's copy."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     _show(client, client.remove("/git-connection"), json=json)
@@ -65,7 +62,6 @@ def disconnect(project: options.Project = None, json: options.Json = False) -> N
 @git.command()
 def status(project: options.Project = None, json: options.Json = False) -> None:
     """Show the linked repository."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     _show(client, client.read("/git-connection"), json=json)
@@ -86,8 +82,7 @@ def _absolute(address: str, folder: Path) -> str:
     return str((folder / address).resolve()) if is_path else address
 
 
-def _show(client: "Client", linked: dict[str, Any], *, json: bool) -> None:
-    from darner.cli.terminal.tables import print_fields
+def _show(client: Client, linked: dict[str, Any], *, json: bool) -> None:
 
     if json:
         print_json(linked)

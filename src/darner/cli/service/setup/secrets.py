@@ -6,8 +6,11 @@ from urllib.parse import quote
 import typer
 
 from darner.cli import options
+from darner.cli.inputs import read_input
+from darner.cli.service.client import Client
 from darner.cli.terminal.asking import notice, read_secret
 from darner.cli.terminal.output import print_json, say
+from darner.cli.terminal.tables import minute, print_table
 from darner.records.problem import Problem
 
 secrets = typer.Typer(
@@ -28,7 +31,6 @@ def set_secrets(
 
     It needs 8 characters or more. Of a URL with a password, the password is the secret.
     """
-    from darner.cli.service.client import Client
 
     if bool(name) == bool(env_file):
         raise Problem("Give a name or --env-file.", "The value comes from a prompt or stdin.")
@@ -44,7 +46,6 @@ def set_secrets(
 
 
 def _from_file(name: str) -> dict[str, str]:
-    from darner.cli.inputs import read_input
     from darner.cli.service.setup.env_file import read_variables, secrets_among
 
     variables = read_variables(name, read_input(name, max_mb=1))
@@ -59,8 +60,6 @@ def _from_file(name: str) -> dict[str, str]:
 @secrets.command("list")
 def list_secrets(project: options.Project = None, json: options.Json = False) -> None:
     """List the secrets' names."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import minute, print_table
 
     found = Client(project).read("/secrets")
     if json:
@@ -74,7 +73,6 @@ def list_secrets(project: options.Project = None, json: options.Json = False) ->
 @secrets.command()
 def delete(name: str, project: options.Project = None, json: options.Json = False) -> None:
     """Forget a secret. darner then no longer knows to hide it."""
-    from darner.cli.service.client import Client
 
     Client(project).remove(f"/secrets/{quote(name, safe='', errors='replace')}")
     print_json({"name": name, "deleted": True}) if json else say(f"Deleted {name}.")

@@ -6,6 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from darner.cli import options
+from darner.cli.printing.settings import print_settings
+from darner.cli.service.client import Client, Refused
+from darner.cli.service.setup.state import is_paused, read_capabilities, read_obstacles
 from darner.cli.service.setup.switch import agree, save, settings_to_change
 from darner.cli.terminal.asking import notice
 from darner.cli.terminal.output import print_json
@@ -43,8 +46,6 @@ def show(
         # Options before `set` count as if they came after it.
         context.default_map = {"set": {"project": project, "json": json}}
         return
-    from darner.cli.printing.settings import is_paused, print_settings, read_capabilities
-    from darner.cli.service.client import Client
 
     client = Client(project)
     found = client.read("/settings")
@@ -132,8 +133,6 @@ def set_settings(
     json: options.Json = False,
 ) -> None:
     """Change settings. One that you leave out keeps its value."""
-    from darner.cli.printing.settings import read_capabilities, read_obstacles
-    from darner.cli.service.client import Client
 
     review_paths = _list("human-review-path", human_review_path, clear_human_review_paths)
     windows = _list("merge-window", merge_window, clear_merge_windows)
@@ -193,7 +192,6 @@ def set_settings(
 
 def _require(feature: dict[str, Any] | None) -> None:
     """Before any warning or question. When it is unknown, the server has the last word."""
-    from darner.cli.service.client import Refused
 
     if feature and feature["status"] != "available":
         raise Refused(feature["message"], feature["remedy"], 400, feature["code"])

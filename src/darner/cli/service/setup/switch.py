@@ -1,26 +1,19 @@
 """`darner status`, `darner enable` and `darner disable`"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from darner.cli import options
+from darner.cli.printing.settings import availability, print_settings, print_status
+from darner.cli.service.client import Client, Refused
+from darner.cli.service.setup.state import is_paused, read_capabilities, read_obstacles
 from darner.cli.terminal.asking import confirm, notice
 from darner.cli.terminal.output import print_json
-from darner.records.consent import Consent, enabling, runs_counted
-
-if TYPE_CHECKING:
-    from darner.cli.service.client import Client
+from darner.records.consent import Consent, enabling
+from darner.records.plurals import counted
 
 
 def status(project: options.Project = None, json: options.Json = False) -> None:
     """Show whether darner is on for a project, and what is missing."""
-    from darner.cli.printing.settings import (
-        availability,
-        is_paused,
-        print_status,
-        read_capabilities,
-        read_obstacles,
-    )
-    from darner.cli.service.client import Client
 
     client = Client(project)
     settings, capabilities = client.read("/settings"), read_capabilities(client)
@@ -38,8 +31,6 @@ def enable(
     project: options.Project = None, yes: options.Yes = False, json: options.Json = False
 ) -> None:
     """Turn darner on for a project. It says what that sends and costs, and asks first."""
-    from darner.cli.printing.settings import read_capabilities
-    from darner.cli.service.client import Client
 
     client = Client(project)
     settings, capabilities = settings_to_change(client), read_capabilities(client)
@@ -48,21 +39,19 @@ def enable(
     agree(enabling(capabilities.get("model"), backlog, in_person=in_person), yes=yes)
     saved = save(client, {"enabled": True}, capabilities, json=json)
     if started := len(saved["started_runs"]):
-        notice(f"\nQueued {runs_counted(started)}. See `darner list`.")
+        notice(f"\nQueued {counted(started, 'run')}. See `darner list`.")
 
 
 def disable(project: options.Project = None, json: options.Json = False) -> None:
     """Turn darner off for a project. Errors still come in, and past runs stay readable."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     settings_to_change(client)
     save(client, {"enabled": False}, {}, json=json)
 
 
-def settings_to_change(client: "Client") -> Any:
+def settings_to_change(client: Client) -> Any:
     """Refuses a credential that can't change them, before anything is asked or sent."""
-    from darner.cli.service.client import Refused
 
     settings = client.read("/settings")
     if not settings["can_update"]:
@@ -81,9 +70,8 @@ def agree(consent: Consent, *, yes: bool) -> None:
 
 
 def save(
-    client: "Client", change: dict[str, Any], capabilities: dict[str, Any], *, json: bool
+    client: Client, change: dict[str, Any], capabilities: dict[str, Any], *, json: bool
 ) -> Any:
-    from darner.cli.printing.settings import is_paused, print_settings
 
     saved = client.change("PATCH", "/settings", **change)
     print_json(saved) if json else print_settings(saved, capabilities, paused=is_paused(client))

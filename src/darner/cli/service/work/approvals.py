@@ -1,18 +1,17 @@
 """`darner approvals`, `approve`, `reject`, `open` and `ci`"""
 
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from darner.cli import options
 from darner.cli.service import lists
+from darner.cli.service.client import Client, Refused
 from darner.cli.terminal.asking import confirm
-from darner.cli.terminal.output import print_json
+from darner.cli.terminal.output import Json, print_json
 from darner.records.problem import Problem
 from darner.records.refusals import RefusalCode
-
-Json = dict[str, Any]
 
 DiffHash = Annotated[
     str | None,
@@ -29,10 +28,9 @@ def approvals(
 ) -> None:
     """List the fixes that wait for a person."""
     from darner.cli.printing.delivery import print_waiting
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    page = client.get("/approvals", project_id=client.project_id, limit=limit, cursor=cursor)
+    page = client.read("/approvals", limit=limit, cursor=cursor)
     lists.print_page(context, page, print_waiting, "No fix is waiting.", json=json)
 
 
@@ -43,7 +41,6 @@ def approve(
     json: options.Json = False,
 ) -> None:
     """Read a waiting fix, and let it go to the forge."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     path = f"/runs/{lists.full_id(client, 'run', run_id)}"
@@ -61,7 +58,6 @@ def reject(
     run_id: lists.RunId, project: options.Project = None, json: options.Json = False
 ) -> None:
     """Turn a waiting fix down. It stays on its run."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     run = client.post(f"/runs/{lists.full_id(client, 'run', run_id)}/reject")
@@ -78,7 +74,6 @@ def open_fix(
     json: options.Json = False,
 ) -> None:
     """Read a fix that workflows hold, and open it past them."""
-    from darner.cli.service.client import Client
 
     if (diff_sha256 is None) != (jobs_sha256 is None):
         raise Problem("--diff-sha256 and --jobs-sha256 go together.", "Give both, or neither.")
@@ -106,7 +101,6 @@ def ci(
     json: options.Json = False,
 ) -> None:
     """Start CI on a run's pull request, as `@darner ci` does."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     run = client.post(f"/runs/{lists.full_id(client, 'run', run_id)}/ci", commit=commit)
@@ -129,7 +123,6 @@ def _show_and_ask(run: Json, question: str, flags: str, *, json: bool) -> None:
 
 
 def _refused(code: RefusalCode) -> Problem:
-    from darner.cli.service.client import Refused
 
     return Refused(code.message, code.remedy, 409, code)
 

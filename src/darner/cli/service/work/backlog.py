@@ -3,16 +3,18 @@
 from typing import Any
 
 from darner.cli import options
+from darner.cli.printing.issues import print_issues
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json
-from darner.records.consent import ceiling, runs_counted
+from darner.records.consent import ceiling
+from darner.records.plurals import counted
 
 
 def backlog(project: options.Project = None, json: options.Json = False) -> None:
     """Preview the runs that `darner enable` would start, and the most that they could cost."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    found = client.get("/backlog", project_id=client.project_id)
+    found = client.read("/backlog")
     (print_json if json else _print_backlog)(found)
 
 
@@ -30,13 +32,12 @@ def _print_backlog(found: dict[str, Any]) -> None:
 
 
 def _print_waiting(heading: str, waiting: dict[str, Any], priced: bool | None) -> None:
-    from darner.cli.printing.issues import print_issues
 
     if not (count := waiting["count"]):
         print(f"{heading}: nothing.")
         return
     most = ceiling(waiting["at_most"], priced)
-    print(f"{heading}: {runs_counted(count)}, at most {most}.")
+    print(f"{heading}: {counted(count, 'run')}, at most {most}.")
     print_issues(waiting["issues"])
     if more := count - len(waiting["issues"]):
         print(f"And {more:,} more.")

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from darner.cli import options
+from darner.cli.printing.reviews import print_review, print_reviews
 from darner.cli.service import lists
+from darner.cli.service.client import Client, Refused
+from darner.cli.terminal.asking import confirm, notice
 from darner.cli.terminal.output import print_json
+from darner.cli.terminal.tables import minute, print_fields
 from darner.records.problem import Problem
-
-if TYPE_CHECKING:
-    from darner.cli.service.client import Client
 
 findings = typer.Typer(help="Read and fix a review's findings.", no_args_is_help=True)
 
@@ -33,15 +34,13 @@ def list_findings(
     json: options.Json = False,
 ) -> None:
     """Show a pull request's latest review. With no number, list the reviews."""
-    from darner.cli.printing.reviews import print_review, print_reviews
-    from darner.cli.service.client import Client
 
     wanted = None if number is None else pull_number(number)
     client = Client(project)
     if wanted:
         (print_json if json else print_review)(_latest_review(client, wanted))
         return
-    page = client.get("/reviews", project_id=client.project_id, limit=limit, cursor=cursor)
+    page = client.read("/reviews", limit=limit, cursor=cursor)
     lists.print_page(
         context,
         page,
@@ -65,7 +64,6 @@ def fix(
     json: options.Json = False,
 ) -> None:
     """Fix findings of a pull request's latest review."""
-    from darner.cli.service.client import Client
 
     wanted, client = pull_number(number), Client(project)
     review = _latest_review(client, wanted)
@@ -92,9 +90,6 @@ def sign_off(
     json: options.Json = False,
 ) -> None:
     """Record the security sign-off that review fixes need. It takes the instance's owner."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.asking import confirm, notice
-    from darner.cli.terminal.tables import minute, print_fields
 
     if show + withdraw + bool(note) > 1:
         raise Problem("--note, --show and --withdraw do not go together.", "Give one of them.")
@@ -120,11 +115,10 @@ def pull_number(given: str) -> int:
     raise Problem(f"'{given}' is not a pull request's number.", "Give one such as 12.")
 
 
-def _latest_review(client: "Client", number: int) -> Any:
+def _latest_review(client: Client, number: int) -> Any:
     """A refused request, or a failed review of the same head, does not hide a published one."""
-    from darner.cli.service.client import Refused
 
-    found = client.get("/reviews", project_id=client.project_id, number=number, limit=100)["data"]
+    found = client.read("/reviews", number=number, limit=100)["data"]
     if not found:
         cause = f"Pull request {number} has no review."
         raise Refused(cause, f"Ask for one with `darner review {number}`.", 404)

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.printing.merge_schedule import freeze_words
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json, say
 
 
@@ -31,8 +33,6 @@ def unfreeze(project: options.Project = None, json: options.Json = False) -> Non
 
 
 def _save(project: str | None, schedule: dict[str, object], *, json: bool) -> None:
-    from darner.cli.printing.merge_schedule import freeze_words
-    from darner.cli.service.client import Client
 
     saved = Client(project).change("PATCH", "/settings", merge_schedule=schedule)
     words = freeze_words(saved["merge_schedule"]) or "not frozen"

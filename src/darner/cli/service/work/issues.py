@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.printing.issues import print_change, print_issue, print_issues
 from darner.cli.service import lists
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json
 from darner.records.statuses import IssueSource, IssueStatus
 
@@ -45,13 +47,10 @@ def list_issues(
     json: options.Json = False,
 ) -> None:
     """List issues."""
-    from darner.cli.printing.issues import print_issues
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    page = client.get(
+    page = client.read(
         "/issues",
-        project_id=client.project_id,
         status=status,
         source=source,
         resource_id=lists.resource_id(client, resource),
@@ -67,8 +66,6 @@ def list_issues(
 @issues.command()
 def show(issue: IssueId, project: options.Project = None, json: options.Json = False) -> None:
     """Show an issue, its latest event, its runs, and why no run starts."""
-    from darner.cli.printing.issues import print_issue
-    from darner.cli.service.client import Client
 
     client = Client(project)
     found = client.get(f"/issues/{lists.full_id(client, 'issue', issue)}")
@@ -101,8 +98,6 @@ def merge(
     json: options.Json = False,
 ) -> None:
     """Move the duplicates' events and runs into ISSUE. This cannot be undone."""
-    from darner.cli.printing.issues import print_change
-    from darner.cli.service.client import Client
 
     client = Client(project)
     into, *others = (lists.full_id(client, "issue", one) for one in (survivor, *duplicates))
@@ -113,8 +108,6 @@ def merge(
 def _set_status(
     issue: str, status: IssueStatus, done: str, project: str | None, as_json: bool
 ) -> None:
-    from darner.cli.printing.issues import print_change
-    from darner.cli.service.client import Client
 
     client = Client(project)
     path = f"/issues/{lists.full_id(client, 'issue', issue)}"

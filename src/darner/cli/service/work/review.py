@@ -8,7 +8,11 @@ import typer
 
 from darner.cli import options
 from darner.cli.option_groups import Spending, with_groups
+from darner.cli.printing.reviews import print_checkout_review, print_review
+from darner.cli.service.client import Client
+from darner.cli.service.work.findings import pull_number
 from darner.cli.terminal.output import print_json
+from darner.cli.terminal.progress import progress
 from darner.records.problem import Problem
 
 _POLL_SECONDS = 0.5
@@ -63,17 +67,12 @@ def review(
     if json:
         print_json(found)
     else:
-        from darner.cli.printing.reviews import print_checkout_review, print_review
-
         (print_review if base is None else print_checkout_review)(found)
     if found["findings"] or found.get("status") == "failed":
         raise typer.Exit(1)
 
 
 def _on_server(number: str, project: str | None, *, wait: bool) -> Any:
-    from darner.cli.service.client import Client
-    from darner.cli.service.work.findings import pull_number
-    from darner.cli.terminal.progress import progress
 
     wanted, client = pull_number(number), Client(project)
     found, told = client.change("POST", "/reviews", number=wanted), None

@@ -5,7 +5,9 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.printing.runs import print_runs
 from darner.cli.service import lists
+from darner.cli.service.client import Client
 from darner.cli.service.work.approvals import print_queued
 from darner.cli.terminal.output import print_json
 from darner.records.statuses import RunStatus
@@ -32,13 +34,10 @@ def list_runs(
     json: options.Json = False,
 ) -> None:
     """List runs, newest first."""
-    from darner.cli.printing.runs import print_runs
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    page = client.get(
+    page = client.read(
         "/runs",
-        project_id=client.project_id,
         status=status,
         resource_id=lists.resource_id(client, resource),
         issue_id=issue and lists.full_id(client, "issue", issue),
@@ -59,14 +58,13 @@ def start(
     json: options.Json = False,
 ) -> None:
     """Queue a run on any issue. It follows the project's settings."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     if issue.strip().lower().startswith(("#", "http://", "https://")):
-        run = client.post("/fix-requests", project_id=client.project_id, issue=issue)
+        run = client.change("POST", "/fix-requests", issue=issue)
     else:
         issue_id = lists.full_id(client, "issue", issue)
-        run = client.post("/runs", project_id=client.project_id, issue_id=issue_id)
+        run = client.change("POST", "/runs", issue_id=issue_id)
     if json:
         print_json(run)
     else:
@@ -81,7 +79,6 @@ def cancel(
     json: options.Json = False,
 ) -> None:
     """Stop a run that has not finished."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     cancelled = client.post(f"/runs/{lists.full_id(client, 'run', run)}/cancel")
@@ -96,7 +93,6 @@ def publish(
     run_id: lists.RunId, project: options.Project = None, json: options.Json = False
 ) -> None:
     """Try again to publish a fix that stayed on its run. No model is asked."""
-    from darner.cli.service.client import Client
 
     client = Client(project)
     run = client.post(f"/runs/{lists.full_id(client, 'run', run_id)}/publish")

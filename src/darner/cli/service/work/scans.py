@@ -5,7 +5,9 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.printing.scans import print_scan, print_scans
 from darner.cli.service import lists
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json
 
 scans = typer.Typer(help="Follow Code Quality scans.", no_args_is_help=True)
@@ -20,11 +22,9 @@ def list_scans(
     json: options.Json = False,
 ) -> None:
     """List scans, newest first."""
-    from darner.cli.printing.scans import print_scans
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    page = client.get("/scans", project_id=client.project_id, limit=limit, cursor=cursor)
+    page = client.read("/scans", limit=limit, cursor=cursor)
     lists.print_page(
         context,
         page,
@@ -41,8 +41,6 @@ def show(
     json: options.Json = False,
 ) -> None:
     """Show a scan and its findings."""
-    from darner.cli.printing.scans import print_scan
-    from darner.cli.service.client import Client
 
     client = Client(project)
     (print_json if json else print_scan)(

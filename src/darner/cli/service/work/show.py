@@ -3,16 +3,18 @@
 import sys
 import time
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from darner.cli import options
+from darner.cli.printing.runs import status_words
+from darner.cli.printing.transcripts import print_transcript
+from darner.cli.service.client import Client, Refused
 from darner.cli.service.lists import RunId, full_id
-from darner.cli.terminal.output import print_json, printable
+from darner.cli.terminal.output import Json, print_json, printable
+from darner.cli.terminal.progress import progress
 from darner.records.problem import Problem
-
-Json = dict[str, Any]
 
 _POLL_SECONDS = 0.5
 _PATIENCE_SECONDS = 300
@@ -37,7 +39,6 @@ def show(
     json: options.Json = False,
 ) -> None:
     """Show a run: its diagnosis, fix, proof and review."""
-    from darner.cli.service.client import Client
 
     if diff and json:
         raise Problem("--diff and --json do not go together.", "The JSON has the diff in it.")
@@ -47,13 +48,9 @@ def show(
     path = f"/runs/{full_id(client, 'run', run_id)}"
     run = client.get(path)
     if follow:
-        from darner.cli.terminal.progress import progress
-
         with progress() as tell:
             run = followed(run, lambda: client.get(path), tell)
     if transcript:
-        from darner.cli.printing.transcripts import print_transcript
-
         calls = client.get(f"{path}/transcript")
         print_json(calls) if json else print_transcript(calls["data"])
     elif json:
@@ -75,8 +72,6 @@ def followed(
     sleep: Callable[[float], None] = time.sleep,
 ) -> Json:
     """The run once darner has nothing left to do on it. A server that is away is waited for."""
-    from darner.cli.printing.runs import status_words
-    from darner.cli.service.client import Refused
 
     told: list[str | None] = []
     deadline = None

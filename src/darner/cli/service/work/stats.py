@@ -5,7 +5,10 @@ from typing import Annotated
 import typer
 
 from darner.cli import options
+from darner.cli.printing.stats import print_stats
+from darner.cli.service.client import Client
 from darner.cli.terminal.output import print_json
+from darner.cli.terminal.tables import minute, print_table
 
 Days = Annotated[int, typer.Option(min=1, max=90, metavar="N", help="UTC days, with today.")]
 Category = Annotated[str | None, typer.Option(metavar="NAME", help="Count only its runs.")]
@@ -18,11 +21,9 @@ def stats(
     json: options.Json = False,
 ) -> None:
     """Count issues taken on, and fixes opened, merged, live and resolved, by day."""
-    from darner.cli.printing.stats import print_stats
-    from darner.cli.service.client import Client
 
     client = Client(project)
-    found = client.get("/stats", project_id=client.project_id, days=days, category=category)
+    found = client.read("/stats", days=days, category=category)
     return print_json(found) if json else print_stats(found)
 
 
@@ -33,11 +34,9 @@ def resources(
     json: options.Json = False,
 ) -> None:
     """List resources with their issues and pull requests, and flag a jump in issues."""
-    from darner.cli.service.client import Client
-    from darner.cli.terminal.tables import minute, print_table
 
     client = Client(project)
-    found = client.get("/resources", project_id=client.project_id, days=days, category=category)
+    found = client.read("/resources", days=days, category=category)
     if json:
         return print_json(found)
     rows = [

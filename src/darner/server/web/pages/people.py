@@ -9,8 +9,8 @@ from starlette.responses import Response
 from darner.projects.access import Right, Role, authorise
 from darner.projects.fields import Uuid
 from darner.projects.people import members as people
+from darner.records.plurals import counted
 from darner.server.api import people as api
-from darner.server.web.filters import counted
 from darner.server.web.forms import Filled, Posted, show_once, shown_once
 from darner.server.web.menu import Entry
 from darner.server.web.visit import SignedIn, Visit

@@ -9,7 +9,8 @@ from starlette.responses import Response
 from darner.projects import capabilities
 from darner.projects.links import link_of
 from darner.projects.saving import check_change
-from darner.records.consent import Consent, consents_for, enabling, runs_counted
+from darner.records.consent import Consent, consents_for, enabling
+from darner.records.plurals import counted
 from darner.runs.backlog import backlog_of
 from darner.server.api import projects as projects_api
 from darner.server.api import settings as api
@@ -65,7 +66,7 @@ def _save(visit: Visit, page: Page, form: Filled) -> Response:
         )
     with form.catching():
         started = api.change_settings(visit.instance, visit.caller, _body(visit, change))
-        queued = f" Queued {runs_counted(len(started.started_runs))}."
+        queued = f" Queued {counted(len(started.started_runs), 'run')}."
         return visit.redirect(
             visit.here + page.path, "Saved." + queued * bool(started.started_runs)
         )

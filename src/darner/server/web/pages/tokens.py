@@ -4,8 +4,8 @@ from fastapi import APIRouter
 from starlette.responses import Response
 
 from darner.projects.fields import Uuid
+from darner.records.plurals import counted
 from darner.server.api import tokens as api
-from darner.server.web.filters import counted
 from darner.server.web.forms import Filled, Posted, number_in, show_once, shown_once
 from darner.server.web.menu import Entry
 from darner.server.web.visit import SignedIn, Visit
