@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,7 @@ from darner.sandbox.interface import Limit
 # The shells that carry darner's commands into the box, and the bridge to the proxy.
 _OWN_PROCESSES = 6
 _SECONDS_BETWEEN_WALKS = 5
+_LOOKS_REMEMBERED = 20
 
 
 class Watch:
@@ -24,6 +26,7 @@ class Watch:
     def __init__(self, box: Box) -> None:
         self._limits = box.limits
         self._first = find_first_process(box.name)
+        self._descendants = _Descendants(self._first)
         # bubblewrap keeps the writes of all overlays on one file system.
         self._in_memory = [*box.scratch, *(mount.target for mount in box.overlays[:1])]
         self._memory_at_start = self._bytes_in_memory()
@@ -33,7 +36,7 @@ class Watch:
         self._walked_bytes = 0
 
     def passed_limit(self) -> Limit | None:
-        processes = self._processes()
+        processes = self._descendants.now()
         if sum(_threads(one) for one in processes) > self._limits.processes + _OWN_PROCESSES:
             return "processes"
         # Resident sizes count shared pages many times over, but are far cheaper to read.
@@ -70,10 +73,38 @@ class Watch:
                 return sum(shutil.disk_usage(root + folder).used for folder in self._in_memory)
         return 0
 
-    def _processes(self) -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            return self._first.children(recursive=True) if self._first else []
-        return []
+
+class _Descendants:
+    """psutil's `children` reads every process of the machine each time. This reads the new ones."""
+
+    def __init__(self, first: psutil.Process | None) -> None:
+        self._first = first
+        # None for a process outside the box. No process can enter or leave it.
+        self._known: dict[int, psutil.Process | None] = {}
+        self._looks = count()
+
+    def now(self) -> list[psutil.Process]:
+        if not self._first:
+            return []
+        # A number can pass to another process between two looks.
+        if next(self._looks) % _LOOKS_REMEMBERED == 0:
+            self._known.clear()
+        pids = psutil.pids()
+        self._known = {pid: self._known[pid] for pid in pids if pid in self._known}
+        self._known |= {0: None, self._first.pid: self._first}
+        for pid in pids:
+            with suppress(psutil.Error):
+                self._place(pid)
+        return [one for one in self._known.values() if one and one is not self._first]
+
+    def _place(self, pid: int) -> None:
+        """If an ancestor ends meanwhile, the process has a new parent by the next look."""
+        line = {}
+        while pid not in self._known and pid not in line:
+            line[pid] = psutil.Process(pid)
+            pid = line[pid].ppid()
+        if pid in self._known:
+            self._known |= line if self._known[pid] else dict.fromkeys(line)
 
 
 def find_first_process(name: str) -> psutil.Process | None:
