@@ -3,9 +3,13 @@
 import threading
 import time
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 import jwt
 import msgspec
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from darner.forges.connections import GitHubApp
 from darner.forges.github.permissions import narrowed
@@ -34,7 +38,6 @@ class AppTokens:
     def __init__(self, app: GitHubApp, full_name: str) -> None:
         self.transport = Transport(app.url)
         self._app = app
-        self._signed: tuple[datetime, str] | None = None
         self._full_name = full_name
         self._lock = threading.RLock()
         self._installation: Installation | None = None
@@ -79,7 +82,7 @@ class AppTokens:
         self._token, self._renew_at = issued.token, time.time() + life - _RENEW_SECONDS_BEFORE
 
     def as_app(self, method: str, path: str, body: object = None) -> Answer:
-        headers = {"Authorization": f"Bearer {self._signature()}"}
+        headers = {"Authorization": f"Bearer {_signature(self._app)}"}
         answer = self.transport.send(method, self.transport.rest + path, body, headers)
         if is_out_of_sight(answer):
             remedy = "Check the name and the App's id, and install the App on the repository."
@@ -88,16 +91,23 @@ class AppTokens:
             raise refusal(answer)
         return answer
 
-    def _signature(self) -> str:
-        """GitHub allows ten minutes by its own clock. It is reused, since loading a key is slow."""
-        now = datetime.now(UTC)
-        if self._signed is None or abs(now - self._signed[0]) > 7 * _MINUTE:
-            claims = {"iss": self._app.app_id, "iat": now - _MINUTE, "exp": now + 9 * _MINUTE}
-            try:
-                self._signed = now, jwt.encode(claims, self._app.private_key, "RS256")
-            # A public key loads, and only then turns out to have no `sign`.
-            except (jwt.PyJWTError, TypeError, ValueError, AttributeError):
-                raise AccessLost(
-                    "The App's private key can't be read.", "Give the .pem file that GitHub made."
-                ) from None
-        return self._signed[1]
+
+def _signature(app: GitHubApp) -> str:
+    """GitHub allows ten minutes by its own clock."""
+    now = datetime.now(UTC)
+    claims = {"iss": app.app_id, "iat": now - _MINUTE, "exp": now + 9 * _MINUTE}
+    try:
+        return jwt.encode(claims, _loaded(app.private_key), "RS256")
+    except (jwt.PyJWTError, TypeError, ValueError, UnsupportedAlgorithm):
+        raise AccessLost(
+            "The App's private key can't be read.", "Give the .pem file that GitHub made."
+        ) from None
+
+
+@lru_cache(maxsize=16)
+def _loaded(pem: str) -> RSAPrivateKey:
+    """Loading a key checks its primes, which takes fifty times as long as signing."""
+    key = load_pem_private_key(pem.encode(), password=None)
+    if not isinstance(key, RSAPrivateKey):
+        raise TypeError(type(key))
+    return key
