@@ -12,7 +12,6 @@ from darner.delivery.approval.waiting import WaitingFix, waiting_fixes
 from darner.delivery.pulls.ci_requests import ask_for_ci
 from darner.projects.access import Right, authorise
 from darner.projects.fields import Sha256, Uuid
-from darner.projects.instance import Instance
 from darner.projects.lists import Listed, ListQuery
 from darner.runs.views.detail import run_detail
 from darner.server.api.context import TheCaller, TheInstance
@@ -54,7 +53,7 @@ def approve_run(
 ) -> Response:
     """Queues the fix to be published. It takes a maintainer in person."""
     approvals.approve(instance, caller, run_id, body.diff_sha256)
-    return _accepted(instance, run_id)
+    return view_answer(run_detail(instance, run_id), 202)
 
 
 @router.post("/runs/{run_id}/reject", response_model=RunDetail)
@@ -70,7 +69,7 @@ def publish_run(instance: TheInstance, caller: TheCaller, run_id: Uuid) -> Respo
     """Tries again to publish a fix that stayed on its run. No model is asked."""
     with instance.database.write() as connection:
         publish_again(connection, caller, run_id, instance.now())
-    return _accepted(instance, run_id)
+    return view_answer(run_detail(instance, run_id), 202)
 
 
 @router.post("/runs/{run_id}/ci", status_code=202, response_model=RunDetail)
@@ -79,17 +78,11 @@ def start_run_ci(
 ) -> Response:
     """As `@darner ci`. Your account on the forge must be able to push."""
     ask_for_ci(instance, caller, run_id, body.commit)
-    return _accepted(instance, run_id)
+    return view_answer(run_detail(instance, run_id), 202)
 
 
 @router.post("/held-fix-opens", status_code=202, response_model=RunDetail)
 def open_a_held_fix(instance: TheInstance, caller: TheCaller, body: HeldFixOpen) -> Response:
     """Opens one fix past the jobs that hold it. It takes the owner in person."""
     open_held_fix(instance, caller, **body.model_dump())
-    return _accepted(instance, body.run_id)
-
-
-def _accepted(instance: Instance, run_id: str) -> Response:
-    answer = view_answer(run_detail(instance, run_id))
-    answer.status_code = 202
-    return answer
+    return view_answer(run_detail(instance, body.run_id), 202)

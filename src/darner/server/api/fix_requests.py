@@ -24,6 +24,4 @@ def request_fix(instance: TheInstance, caller: TheCaller, asked: FixRequest) -> 
     with instance.database.read() as connection:
         authorise(connection, caller, asked.project_id, Right.DECIDE)
     run_id = ask_in_person(instance, asked.project_id, asked.issue, caller)
-    answer = view_answer(run_detail(instance, run_id))
-    answer.status_code = 202
-    return answer
+    return view_answer(run_detail(instance, run_id), 202)

@@ -18,7 +18,7 @@ from darner.runs.views.issue_detail import issue_detail
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.details import IssueDetail, StoredEvent
 from darner.server.api.shapes import Body, WholeList
-from darner.server.api.views import view_answer
+from darner.server.api.views import list_answer, view_answer
 
 router = APIRouter(tags=["issues"])
 
@@ -55,7 +55,7 @@ def list_samples(instance: TheInstance, caller: TheCaller, issue_id: Uuid) -> Re
     with instance.database.read() as connection:
         authorised_issue(connection, caller, issue_id, Right.READ)
     found = sample_views(instance, issue_id)
-    return view_answer({"data": found, "has_more": False, "next_cursor": None})
+    return list_answer(found)
 
 
 @router.patch("/issues/{issue_id}", response_model=IssueDetail)

@@ -85,9 +85,7 @@ def fix_findings(
     """Queues one run for the findings. Sent again while that run lasts, it gives the same run."""
     delivery, asked = Delivery(body.delivery), body.finding_ids or ()
     run_id = ask_for_fix(instance, caller, review_id, delivery, asked)
-    answer = view_answer(run_detail(instance, run_id))
-    answer.status_code = 202
-    return answer
+    return view_answer(run_detail(instance, run_id), 202)
 
 
 @router.get("/review-sign-off")

@@ -10,7 +10,7 @@ from darner.runs.transcripts import Exchange, transcript_of
 from darner.runs.views.detail import require_readable
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.shapes import WholeList
-from darner.server.api.views import view_answer
+from darner.server.api.views import list_answer
 
 router = APIRouter(tags=["runs"])
 
@@ -37,4 +37,4 @@ def get_transcript(instance: TheInstance, caller: TheCaller, run_id: Uuid) -> Re
     with instance.database.read() as connection:
         require_readable(connection, caller, run_id)
     found = [one.model_dump() | {"time": iso(one.time)} for one in transcript_of(instance, run_id)]
-    return view_answer({"data": found, "has_more": False, "next_cursor": None})
+    return list_answer(found)

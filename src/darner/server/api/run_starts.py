@@ -39,9 +39,7 @@ def start_run(instance: TheInstance, caller: TheCaller, start: RunStart) -> Resp
             target_id=run_id,
             after={"issue_id": start.issue_id},
         )
-    answer = view_answer(run_detail(instance, run_id))
-    answer.status_code = 202
-    return answer
+    return view_answer(run_detail(instance, run_id), 202)
 
 
 @router.post("/runs/{run_id}/cancel", response_model=RunDetail)

@@ -7,6 +7,11 @@ from fastapi import Response
 from darner.proof.views import Json
 
 
-def view_answer(view: Json) -> Response:
+def view_answer(view: Json, status: int = 200) -> Response:
     """In ASCII, since such text can hold half a surrogate pair, which UTF-8 cannot."""
-    return Response(json.dumps(view, separators=(",", ":")), media_type="application/json")
+    return Response(json.dumps(view, separators=(",", ":")), status, media_type="application/json")
+
+
+def list_answer(views: list[Json]) -> Response:
+    """As a WholeList."""
+    return view_answer({"data": views, "has_more": False, "next_cursor": None})
