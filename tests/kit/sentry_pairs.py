@@ -32,7 +32,7 @@ class Pair:
     def disconnect(self):
         connection_id = self.status.id
         with self.instance.database.write() as connection:
-            connections.disconnect(connection, self.project.id, connection_id)
+            connections.disconnect(connection, self.project.id, connection_id, self.clock())
 
     def poll(self, after=301):
         self.clock.advance(after)

@@ -20,6 +20,10 @@ def find_issue(connection: Connection, issue_id: str, *, lock: bool = False) -> 
     return find_issue(connection, issue.merged_into, lock=lock) if issue.merged_into else issue
 
 
+def has_issues(connection: Connection, project_id: str) -> bool:
+    return bool(connection.scalar(select(issues.c.id).filter_by(project_id=project_id).limit(1)))
+
+
 def issue_in(connection: Connection, project_id: str, issue_id: str) -> IssueRow:
     issue = find_issue(connection, issue_id)
     if issue.project_id != project_id:

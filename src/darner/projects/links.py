@@ -35,6 +35,11 @@ class Link:
         """Unlike `identity`, it outlasts a reinstall."""
         return self.identity.partition(" installation ")[0]
 
+    @property
+    def installation_id(self) -> str:
+        """Of the GitHub App. Empty where there is none."""
+        return self.identity.partition(" installation ")[2]
+
 
 def link_of(connection: Connection, project_id: str) -> Link | None:
     row = connection.execute(select(repository_links).filter_by(project_id=project_id)).first()

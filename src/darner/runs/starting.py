@@ -99,6 +99,11 @@ def start_follow_up(
     return started.retry_at or (now + HOUR if is_passing else None)
 
 
+def may_start(channel: str) -> bool:
+    """Whether `start_for_person` takes an issue that came this way."""
+    return way_of(channel).start not in _NOT_FROM_HERE
+
+
 def start_for_person(
     connection: Connection, project_id: str, issue_id: str, name: str, now: float
 ) -> str:

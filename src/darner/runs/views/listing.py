@@ -1,7 +1,7 @@
 """A project's runs, filtered and in order."""
 
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from darner.issues.lookup import issue_in
 from darner.projects.access import Caller
@@ -47,3 +47,8 @@ def list_runs(instance: Instance, caller: Caller, query: RunQuery) -> RunList:
             next_cursor=cursor,
             counts=count_runs(connection, query, now) if query.include else None,
         )
+
+
+def first_run_id(connection: Connection, project_id: str) -> str | None:
+    own = select(runs.c.id).filter_by(project_id=project_id)
+    return connection.scalar(own.order_by(*_BY_AGE).limit(1))

@@ -42,10 +42,9 @@ class NewGitConnection(ProjectBody):
 def linked_repository(link: Link | None) -> LinkedRepository | None:
     if link is None:
         return None
-    installation = link.identity.removeprefix(link.repository_key).rpartition(" ")[2]
     return LinkedRepository(
         repo_id=int(link.repository_id) if link.repository_id else None,
-        repo_installation_id=int(installation) if installation else None,
+        repo_installation_id=int(link.installation_id) if link.installation_id else None,
         repo_full_name=link.full_name,
         url=link.url,
         root_directory=link.root_directory,

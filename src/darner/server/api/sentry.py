@@ -6,7 +6,6 @@ from fastapi import APIRouter, Header, Request
 from starlette.concurrency import run_in_threadpool
 
 from darner.projects.access import Right, authorise
-from darner.projects.audit import audit
 from darner.projects.fields import Uuid
 from darner.server.api.context import TheCaller, TheInstance
 from darner.server.api.shapes import WholeList
@@ -43,18 +42,7 @@ def disconnect_sentry(
 ) -> None:
     with instance.database.write() as connection:
         authorise(connection, caller, project_id, Right.CONFIGURE)
-        live = connections.connections_of(connection, project_id, instance.url)
-        names = {one.id: f"{one.organization}/{one.sentry_project}" for one in live}
-        connections.disconnect(connection, project_id, connection_id)
-        audit(
-            connection,
-            caller,
-            "sentry.disconnect",
-            instance.now(),
-            project_id=project_id,
-            target=names[connection_id],
-            target_id=connection_id,
-        )
+        connections.disconnect(connection, project_id, connection_id, instance.now(), caller)
 
 
 @open_router.post(webhook.WEBHOOK_PATH, status_code=204)

@@ -1,36 +1,15 @@
 """Says whose an intake key is, and asks the database about each at most once a second."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
 
-from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
 
-from darner.issues.events.occurrences import Sender
+from darner.issues.events.senders import Key, live_key
 from darner.projects.instance import Instance
 from darner.records.refusals import Forbidden, Unavailable
-from darner.records.statuses import Channel
-from darner.store.tables.projects import intake_keys, projects, resources
 
 FRESH_SECONDS = 1.0
 _KEY = re.compile(r"[0-9a-f]{32}")
-
-
-@dataclass(frozen=True)
-class Key:
-    """`resources` are the ids by name of those that the key may send for."""
-
-    key: str
-    project_id: str
-    project_number: int
-    resource_id: str
-    browser: bool
-    resources: Mapping[str, str]
-
-    def sender(self, channel: Channel, service: str | None = None) -> Sender:
-        resource_id = self.resources.get(service or "", self.resource_id)
-        return Sender(self.project_id, resource_id, channel, self.browser, self.key)
 
 
 class Keys:
@@ -61,14 +40,4 @@ class Keys:
 
     def _read(self, text: str) -> Key | None:
         with self._instance.database.read() as connection:
-            row = connection.execute(
-                select(intake_keys, projects.c.number)
-                .join(projects, projects.c.id == intake_keys.c.project_id)
-                .where(intake_keys.c.key == text, intake_keys.c.revoked_at.is_(None))
-            ).first()
-            if row is None:
-                return None
-            own = select(resources.c.name, resources.c.id)
-            own = own.filter_by(project_id=row.project_id, deleted_at=None)
-            named = {} if row.browser else dict(connection.execute(own).all())
-        return Key(text, row.project_id, row.number, row.resource_id, row.browser, named)
+            return live_key(connection, text)

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from darner.issues.events.ids import event_id
 from darner.issues.events.recorder import Dropped, Outcome, Recorder, Sent
+from darner.issues.events.senders import Key
 from darner.projects.instance import Instance
 from darner.records.problem import Problem
 from darner.records.refusals import Forbidden, Limited, TooLarge, Unavailable
@@ -20,7 +21,7 @@ from darner.records.statuses import Channel
 from darner.server.bodies import read_body
 from darner.server.intake import otlp, sentry
 from darner.server.intake.encodings import inflate
-from darner.server.intake.keys import Key, Keys
+from darner.server.intake.keys import Keys
 from darner.server.intake.precedence import Precedence
 from darner.server.intake.room import Claim, Room
 from darner.server.intake.spans import SpanIds

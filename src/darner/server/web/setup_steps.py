@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import exists, select
-
+from darner.issues.lookup import has_issues
 from darner.projects.capabilities import model_capability
 from darner.projects.forge.accounts import all_accounts
 from darner.projects.links import link_of
 from darner.projects.settings import settings_of
+from darner.runs.views.listing import first_run_id
 from darner.server.web.visit import Visit
 from darner.sources.sentry.connections import connections_of
-from darner.store.tables.issues import issues
-from darner.store.tables.runs import runs
 
 
 @dataclass(frozen=True)
@@ -36,10 +34,8 @@ def steps_of(visit: Visit) -> list[Step]:
             is_linked = link_of(connection, project_id) is not None
             is_on = settings_of(connection, project_id).enabled
             has_sentry = bool(connections_of(connection, project_id, visit.instance.url))
-            has_issue, has_run = (
-                bool(connection.scalar(select(exists().where(rows.c.project_id == project_id))))
-                for rows in (issues, runs)
-            )
+            has_issue = has_issues(connection, project_id)
+            has_run = first_run_id(connection, project_id) is not None
     steps = (
         ("model", "Model", has_model, is_operator),
         # A repository that git alone reaches was chosen in place of a forge.

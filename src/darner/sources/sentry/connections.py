@@ -134,14 +134,23 @@ def connections_of(connection: Connection, project_id: str, url: str) -> list[Se
     return [_shown(connection, row, url) for row in rows]
 
 
-def disconnect(connection: Connection, project_id: str, connection_id: str) -> None:
+def disconnect(
+    connection: Connection,
+    project_id: str,
+    connection_id: str,
+    now: float,
+    by: Caller | None = None,
+) -> None:
     """The token is erased. The issues stay as they are."""
     lock_project(connection, project_id)
     own = update(sentry_connections).filter_by(project_id=project_id, id=connection_id)
     erasing = own.where(_IS_CONNECTED).values(sealed_token=None, sealed_webhook_secret=None)
-    if not connection.execute(erasing).rowcount:
+    if (gone := connection.execute(erasing.returning(sentry_connections)).first()) is None:
         raise NotFound("The project has no such connection.", "See `darner sentry status`.")
     note_change(connection, project_id)
+    if by:
+        target = {"target": f"{gone.organization}/{gone.sentry_project}", "target_id": gone.id}
+        audit(connection, by, "sentry.disconnect", now, project_id=project_id, **target)
 
 
 def _mark_public(connection: Connection, connection_id: str, public: bool) -> None:

@@ -18,7 +18,7 @@ from darner.projects.secrets import redactor_for
 from darner.projects.settings import settings_of
 from darner.records.statuses import IN_PROGRESS, IssueSource, IssueStatus
 from darner.records.times import DAY, HOUR
-from darner.records.ways import Start, way_of
+from darner.runs.starting import may_start
 from darner.runs.views.filters import window_start
 from darner.runs.views.issue_detail import issue_detail
 from darner.runs.views.traces import with_source
@@ -101,8 +101,3 @@ def start_a_run(visit: SignedIn, issue_id: Annotated[Uuid, Form()]) -> Response:
     start = RunStart(project_id=visit.project_id, issue_id=issue_id)
     run = json.loads(bytes(start_run(visit.instance, visit.caller, start).body))
     return visit.redirect(f"/runs/{run['id']}")
-
-
-def may_start(channel: str) -> bool:
-    """Whether a person starts a run on such an issue from here."""
-    return way_of(channel).start not in (Start.REQUESTED, Start.NEVER)

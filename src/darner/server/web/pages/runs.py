@@ -12,13 +12,13 @@ from darner.projects.resources import resources_of
 from darner.records import run_words
 from darner.records.holds import HoldCode
 from darner.records.refusals import NotFound
+from darner.runs.starting import may_start
 from darner.runs.transcripts import transcript_of
 from darner.runs.views.detail import require_readable, run_detail
 from darner.runs.views.filters import RunQuery
 from darner.runs.views.listing import list_runs
 from darner.runs.views.permalinks import commit_pages
 from darner.server.web.menu import Entry
-from darner.server.web.pages.issues import may_start
 from darner.server.web.queries import query_of
 from darner.server.web.visit import SignedIn, Visit
 

@@ -4,29 +4,27 @@ from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
-from sqlalchemy import select
 from starlette.responses import Response
 
-from darner.issues.summaries import IssueSummary, issue_summaries
+from darner.issues.listing import IssueQuery, list_issues
+from darner.issues.summaries import IssueSummary
 from darner.projects.access import Right, authorise, require_operator
 from darner.projects.capabilities import capabilities_of
 from darner.projects.controls import controls_of
 from darner.projects.links import link_of
 from darner.projects.sdk_snippets import SNIPPETS, language_of_project
-from darner.projects.secrets import redactor_for
 from darner.projects.settings import settings_of
 from darner.records.consent import ceiling, enabling
 from darner.records.refusals import NotFound
 from darner.runs.backlog import backlog_of
 from darner.runs.starting import why_no_run
+from darner.runs.views.listing import first_run_id
 from darner.server.api import projects, sentry, settings
 from darner.server.web.forms import Filled, Posted
 from darner.server.web.setup_frame import SettingUp, framed_page
 from darner.server.web.setup_steps import path_to, steps_of
 from darner.server.web.visit import Visit
 from darner.sources.sentry.connections import NewSentryConnection
-from darner.store.tables.issues import issues
-from darner.store.tables.runs import runs
 
 router = APIRouter(prefix="/setup")
 
@@ -103,10 +101,9 @@ def turn_on(visit: Owning) -> Response:
 @router.get("/wait")
 def show_waiting(visit: Owning) -> Response:
     """Leads to the project's first run as soon as there is one."""
-    first = select(runs.c.id).filter_by(project_id=visit.project_id).order_by("created_at")
     found, now = _newest_issues(visit), visit.instance.now()
     with visit.instance.database.read() as connection:
-        if run_id := connection.scalar(first.limit(1)):
+        if run_id := first_run_id(connection, visit.project_id):
             return visit.redirect(f"/runs/{run_id}")
         reasons = [(issue, why_no_run(connection, issue.id, now)) for issue in found]
         is_on = settings_of(connection, visit.project_id).enabled
@@ -137,8 +134,5 @@ def _show_errors(visit: Visit, form: Filled, source: str) -> Response:
 
 
 def _newest_issues(visit: Visit) -> list[IssueSummary]:
-    own = select(issues.c.id).filter_by(project_id=visit.project_id, merged_into=None)
-    newest = own.order_by(issues.c.last_seen_at.desc()).limit(_ISSUES_SHOWN)
-    redactor = redactor_for(visit.instance, visit.project_id)
-    with visit.instance.database.read() as connection:
-        return [*issue_summaries(connection, connection.scalars(newest).all(), redactor).values()]
+    query = IssueQuery(project_id=visit.project_id, limit=_ISSUES_SHOWN)
+    return list_issues(visit.instance, visit.caller, query).data
