@@ -63,6 +63,8 @@ def test_only_the_owner_in_person_connects_and_only_an_owner_disconnects(pair):
     path = f"{PATH}/{pair.connect().id}?project_id={project.id}"
     tokens = stranger, maintainer, None, None
     assert [api(instance, one).delete(path).status_code for one in tokens] == [404, 403, 204, 404]
+    [entry] = api(instance).get("/v1/audit?action=sentry.disconnect").json()["data"]
+    assert entry["target"] == "acme/shop"
 
 
 def test_connecting_again_keeps_the_issues_and_changes_whether_they_are_public(any_pair):

@@ -51,4 +51,5 @@ def list_runs(instance: Instance, caller: Caller, query: RunQuery) -> RunList:
 
 def first_run_id(connection: Connection, project_id: str) -> str | None:
     own = select(runs.c.id).filter_by(project_id=project_id)
-    return connection.scalar(own.order_by(*_BY_AGE).limit(1))
+    first: str | None = connection.scalar(own.order_by(*_BY_AGE).limit(1))
+    return first
