@@ -5,6 +5,8 @@ from darner.records.failures import FailureCode
 
 
 class SkipCode(Code):
+    """Why a run that finished hands over no fix."""
+
     DIAGNOSE_ONLY = (
         "diagnose_only",
         "The project's autonomy stops at a diagnosis.",
