@@ -36,6 +36,10 @@ _KINDS: dict[str, type[Connection]] = {
 }
 
 
+def forge_behind(kind: str) -> Literal["gitea", "github"]:
+    return "gitea" if kind == GiteaToken.kind else "github"
+
+
 def dump_connection(connection: Connection) -> str:
     """JSON that holds the secret, so store it encrypted."""
     return json.dumps(asdict(connection))

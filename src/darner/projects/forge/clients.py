@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from sqlalchemy import Connection, delete, select
 
+from darner.forges.connections import forge_behind
 from darner.forges.oauth import OAuthClient
 from darner.projects.access import Caller
 from darner.projects.audit import Actor, audit
@@ -38,7 +39,7 @@ class SignInForge:
 
     @property
     def name(self) -> str:
-        return "Gitea" if self.kind == "gitea_token" else "GitHub"
+        return "Gitea" if forge_behind(self.kind) == "gitea" else "GitHub"
 
     @property
     def host(self) -> str:
@@ -58,7 +59,7 @@ def client_of(instance: Instance, connection: Connection, account_id: str) -> OA
     for forge in sign_in_forges(connection):
         if forge.account_id == account_id:
             return OAuthClient(
-                "gitea" if forge.kind == "gitea_token" else "github",
+                forge_behind(forge.kind),
                 forge.url,
                 forge.client_id,
                 credential(instance, connection, _secret_name(account_id)) or "",

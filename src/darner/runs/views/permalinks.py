@@ -2,9 +2,10 @@
 
 from sqlalchemy import Connection, select
 
+from darner.forges.connections import forge_behind
+from darner.projects.forge.accounts import account_of
 from darner.projects.links import link_of
 from darner.runs.brief import brief_of
-from darner.store.tables.forges import forge_accounts
 from darner.store.tables.runs import runs
 
 
@@ -12,8 +13,8 @@ def commit_pages(connection: Connection, run_id: str) -> str | None:
     """A file's path follows it. None without a forge, or once the repository is another."""
     project_id = connection.execute(select(runs.c.project_id).filter_by(id=run_id)).scalar_one()
     link, brief = link_of(connection, project_id), brief_of(connection, run_id)
-    if not (link and link.forge_account_id and brief and brief.repository == link.identity):
+    account = account_of(connection, link) if link else None
+    if not (link and account and brief and brief.repository == link.identity):
         return None
-    forge = connection.execute(select(forge_accounts).filter_by(id=link.forge_account_id)).one()
-    view = "blob" if forge.kind == "github" else "src/commit"
-    return f"{forge.url}/{link.full_name}/{view}/{brief.base}/"
+    view = "blob" if forge_behind(account.kind) == "github" else "src/commit"
+    return f"{account.url}/{link.full_name}/{view}/{brief.base}/"
