@@ -1,8 +1,7 @@
 """Cancels runs. The worker watches the row of a run that it works on, and stops."""
 
-from sqlalchemy import ColumnElement, Connection, and_, exists, select, update
+from sqlalchemy import ColumnElement, Connection, and_, exists, select
 
-from darner.issues.milestones import Mark, mark_run
 from darner.projects.access import Caller, Right, authorise
 from darner.projects.audit import audit
 from darner.projects.instance import Instance
@@ -11,6 +10,7 @@ from darner.records.failures import FailureCode
 from darner.records.refusals import Conflict, RefusalCode
 from darner.records.statuses import IN_PROGRESS, WORKING, IssueStatus, RunStatus
 from darner.runs.eligibility import AUTOMATIC
+from darner.runs.endings import finish_run
 from darner.store.tables.issues import issues
 from darner.store.tables.runs import runs
 
@@ -70,15 +70,5 @@ def _cancel(
     *which: ColumnElement[bool],
 ) -> int:
     lock_project(connection, project_id)
-    cancelled = update(runs).values(
-        status=RunStatus.CANCELLED,
-        failure_code=code,
-        failure_detail=None,
-        activity=None,
-        finished_at=now,
-    )
-    own = cancelled.where(runs.c.project_id == project_id, *which)
-    run_ids = connection.scalars(own.returning(runs.c.id)).all()
-    for run_id in run_ids:
-        mark_run(connection, run_id, Mark.CANCELLED, now, code)
-    return len(run_ids)
+    own = and_(runs.c.project_id == project_id, *which)
+    return len(finish_run(connection, own, RunStatus.CANCELLED, now, failure_code=code))

@@ -47,16 +47,17 @@ def ending_without_fix(result: Result, *, asked_in_words: bool) -> Ending | None
 
 
 def end_run(claim: Claim, ending: Ending) -> None:
-    with claim.write(
-        status=ending.status,
-        finished_at=claim.instance.now(),
-        failure_code=ending.failure,
-        pull_request_skipped=ending.skipped,
-        failure_detail=ending.detail or None,
-        skip_remedy=ending.remedy or None,
-        activity=None,
-    ) as connection:
-        connection.execute(delete(run_steps).filter_by(run_id=claim.run.id))
+    with claim.write() as connection:
+        finish_run(
+            connection,
+            runs.c.id == claim.run.id,
+            ending.status,
+            claim.instance.now(),
+            failure_code=ending.failure,
+            pull_request_skipped=ending.skipped,
+            failure_detail=ending.detail or None,
+            skip_remedy=ending.remedy or None,
+        )
 
 
 def finish_run(
@@ -66,7 +67,7 @@ def finish_run(
     now: float,
     **columns: Any,
 ) -> list[str]:
-    """From outside the worker, whose claim on such a run lapses. The ids of those it ended."""
+    """The ids of those it ended. A worker's claim on one lapses, and its journal goes."""
     blank = ("failure_code", "failure_detail", "pull_request_skipped", "skip_remedy", "activity")
     ended = update(runs).where(which).returning(runs.c.id)
     values = dict.fromkeys(blank) | {"status": status, "finished_at": now} | columns
