@@ -57,6 +57,8 @@ def find_assigned(text: str, *, in_code: bool) -> Iterator[Secret]:
     while named := _NAME.search(text, at):
         at = named.end()
         if not (level := _secrecy_of(named)):
+            # In `Error: password = "x"`, what reads as a type is a name.
+            at = named.end("name") if named["sign"] else at
             continue
         if wrapper := _WRAPPER.match(text, at):
             at = wrapper.end()
