@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import delete, insert, select
 
 from darner.models.interface import Model
+from darner.policy.patches.credentials import without_likely_credentials
 from darner.projects.fields import Moment
 from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
@@ -68,7 +69,12 @@ class TranscribedModel:
         await self.model.close()
 
     def _kept(self, parts: list[str]) -> str:
-        return hidden_excerpt("\n\n".join(filter(None, parts)), self.hide, MAX_CHARACTERS, head=0.7)
+        text = "\n\n".join(filter(None, parts))
+        return hidden_excerpt(text, self._hidden, MAX_CHARACTERS, head=0.7)
+
+    def _hidden(self, text: str) -> str:
+        """Only a run's last draft can withhold its replies, and a cancelled run has none."""
+        return without_likely_credentials(self.hide(text))
 
 
 def call_text(call: ToolCall) -> str:

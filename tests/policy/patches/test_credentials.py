@@ -144,3 +144,8 @@ def test_a_credential_that_the_file_already_had_is_not_added(cache):
     line = f"key = '{made_up_key_id()}'\n"
     patch, tree = patch_and_tree({"a.py": line}, {"a.py": f"if x:\n    {line}"})
     assert credential_lines(patch.changes, tree, Redactor(cache=cache), "") == []
+
+
+@pytest.mark.parametrize("value", ["Zq81vXk2pp", "test-Zq81vXk2"])
+def test_a_name_after_a_colon_is_not_taken_for_a_type(lines, value):
+    assert lines(f'else: password = "{value}"\n', "a.py", before="") == [1]

@@ -11,15 +11,16 @@ from darner.records.tree import Tree, decode
 from darner.redaction import shapes
 from darner.redaction.names import Secrecy, secrecy
 from darner.redaction.redactor import Redactor
+from darner.redaction.secret import Secret, hide
 
 # A key and its value may stand on neighbouring lines.
 _CONTEXT_LINES = 2
 _ASSIGNED = re.compile(
     r"""
-    (?<![\w-])(?<!\?\ )(?P<name>[\w-]++)["']?\]?
-    (?::\ ?[\w.\[\]]{1,40}(?:\ \|\ \w++)?(?=\ ?=)|\ string)?   # a type
+    (?<![\w-])(?<!\?\ )(?P<name>[\w-]++)(?=["']?\]?
+    (?::\ ?[\w.\[\]]{1,40}(?:\ \|\ \w++)?(?=\ ?=)|\ string)?   # a type, or the next name
     [ \t]*+(?::=|=>|[:=])[\s(\\]*+[bru]?
-    (?=(?P<value>(?>(?:(?:"[^"\s]*+"|'[^'\s]*+'|`[^`\s]*+`)(?:\s*+\+\s*+|[ \t]*+))+)))
+    (?P<value>(?>(?:(?:"[^"\s]*+"|'[^'\s]*+'|`[^`\s]*+`)(?:\s*+\+\s*+|[ \t]*+))+)))
     """,
     re.VERBOSE,
 )
@@ -61,6 +62,12 @@ def credential_lines(
     return found
 
 
+def without_likely_credentials(text: str) -> str:
+    """Hides the values that would stop a patch, some of which the redactor lets pass."""
+    spans = (found.span("value") for found in _assigned(text, is_code=False))
+    return hide(text, [Secret(start, end, "generic") for start, end in spans])
+
+
 def _suspect_lines(change: Change, lines: list[str], redactor: Redactor) -> list[int]:
     """A line that the file already had, wherever it stood, adds nothing."""
     suspects = set()
@@ -80,13 +87,18 @@ def _flagged(lines: list[str], redactor: Redactor, is_code: bool) -> Iterator[in
     text = "\n".join(lines)
     hidden = redactor.source(text).split("\n")
     yield from (index for index, line in enumerate(lines) if line != hidden[index])
+    index = counted = 0
+    for start in sorted(found.start("value") for found in _assigned(text, is_code)):
+        index += text.count("\n", counted, start)
+        counted = start
+        yield index
+
+
+def _assigned(text: str, is_code: bool) -> Iterator[re.Match[str]]:
     for pattern in (_ASSIGNED,) if is_code else (_ASSIGNED, _SET_BARE):
-        index = counted = 0
         for found in pattern.finditer(text):
             if secrecy(found["name"]) is Secrecy.ALWAYS and _could_be_real(*found.groups()):
-                index += text.count("\n", counted, found.end())
-                counted = found.end()
-                yield index
+                yield found
 
 
 def _could_be_real(name: str, written: str) -> bool:
