@@ -18,7 +18,7 @@ from darner.forges.records import (
 from darner.git.transport import Remote
 from darner.records.base_branch import BaseBranch, Landing
 from darner.records.checks import Check, Checks
-from darner.records.problem import Problem
+from darner.records.problem import Outage, Problem
 from darner.records.pulls import PullRequest, PullSummary, Standing
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
@@ -44,7 +44,7 @@ class NotFound(Rejected):
     """darner sees the repository, and this is not in it."""
 
 
-class Unavailable(ForgeError):
+class Unavailable(ForgeError, Outage):
     """No usable answer came. A write may have taken effect; repeating the call is safe."""
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from darner.git.program import git
 from darner.git.repository import Repository
 from darner.git.transport import Remote, Reply, ask
-from darner.records.problem import Problem
+from darner.records.problem import Outage, Problem
 
 __all__ = [
     "BranchMoved",
@@ -43,7 +43,7 @@ class NoAccess(RemoteError):
     """The repository is gone, or these credentials don't open it."""
 
 
-class Unavailable(RemoteError):
+class Unavailable(RemoteError, Outage):
     """The same request may work later."""
 
 

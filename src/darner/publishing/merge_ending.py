@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from darner.forges.interface import ForgeError, RateLimited, Unavailable
+from darner.forges.interface import ForgeError, Unavailable
 from darner.policy.merging.decisions import Held, Stopped
 from darner.policy.merging.memory import with_ci, with_merge, with_queue
 from darner.policy.merging.verdict import is_darners_merge
@@ -57,7 +57,7 @@ def begin_ci(to: Destination, fix: MergeRecord, terms: Terms) -> tuple[CiStart, 
 
 
 def retry_after(outage: Unavailable) -> float:
-    return max(MINUTE, outage.retry_after if isinstance(outage, RateLimited) else 0)
+    return max(MINUTE, outage.retry_after)
 
 
 def _is_here(to: Destination, fix: MergeRecord) -> bool:

@@ -6,7 +6,6 @@ from darner.forges.interface import (
     AccessLost,
     Forge,
     PermissionMissing,
-    RateLimited,
     Rejected,
     Unavailable,
 )
@@ -31,7 +30,7 @@ def read_snapshot(
     try:
         forge = _read(to.forge, fix) if is_needed else Unread()
     except Unavailable as outage:
-        forge = Unread(retry_after=outage.retry_after if isinstance(outage, RateLimited) else 0)
+        forge = Unread(retry_after=outage.retry_after)
     except (AccessLost, PermissionMissing):
         forge = Unread(MergeStop.PERMISSION_MISSING)
     except Rejected:

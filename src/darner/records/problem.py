@@ -15,6 +15,17 @@ class Problem(Exception):
         return f"{self.cause} {self.remedy}"
 
 
+class Outage(Problem):
+    """Another server gave no usable answer, and the same request may work later."""
+
+    # The seconds that it asked darner to wait, if it named any.
+    retry_after: float = 0
+
+
+def wait_asked_by(failure: Exception) -> float:
+    return failure.retry_after if isinstance(failure, Outage) else 0
+
+
 class Interrupted(BaseException):
     """A signal ended the work, which has cleaned up after itself."""
 

@@ -3,7 +3,7 @@
 from typing import Self
 
 from darner.records.codes import Code
-from darner.records.problem import Problem
+from darner.records.problem import Outage, Problem
 
 
 class RefusalCode(Code):
@@ -110,3 +110,7 @@ class Limited(Refusal):
 
 class Unavailable(Refusal):
     """Nothing was saved, and the same request may work later."""
+
+    @classmethod
+    def during(cls, outage: Outage) -> Self:
+        return cls(outage.cause, outage.remedy, retry_after=outage.retry_after or 30)

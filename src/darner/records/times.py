@@ -13,3 +13,8 @@ def iso(time: float) -> str:
 
 def start_of_day(time: float) -> float:
     return time - time % DAY
+
+
+def backoff(failures: int) -> float:
+    """Seconds before the next try: 15, then four times as many after each further failure."""
+    return 15 * 4.0 ** min(failures - 1, 10)

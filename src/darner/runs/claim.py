@@ -11,6 +11,7 @@ from darner.issues.milestones import Mark, mark_run, mark_status
 from darner.projects.instance import Instance
 from darner.records.failures import FailureCode
 from darner.records.statuses import WORKING, RunStatus
+from darner.records.times import backoff
 from darner.store.tables.runs import runs
 
 MAX_ATTEMPTS = 5
@@ -48,8 +49,7 @@ class Claim:
         return bool(self.run.attempts >= MAX_ATTEMPTS)
 
     def retry(self, code: FailureCode | None, detail: str, at_least: float = 0) -> Wait:
-        """After 15 s, then four times as long each time."""
-        seconds = max(15 * 4 ** (self.run.attempts - 1), at_least)
+        seconds = max(backoff(self.run.attempts), at_least)
         return Wait(code, seconds, detail, spends_attempt=True)
 
     def check(self, connection: Connection) -> None:

@@ -8,7 +8,6 @@ from functools import cache, cached_property
 from sqlalchemy import select
 
 from darner.forges.interface import ForgeError
-from darner.forges.interface import Unavailable as ForgeUnavailable
 from darner.git import mirror
 from darner.git.history import latest_tag
 from darner.git.repository import Repository
@@ -23,7 +22,7 @@ from darner.proof.commands.settings import Settings, committed_settings
 from darner.proof.workshop import Workshop
 from darner.records.excerpts import one_line
 from darner.records.failures import FailureCode
-from darner.records.problem import Problem
+from darner.records.problem import Outage, Problem
 from darner.records.resource import Resource
 from darner.records.skips import SkipCode
 from darner.records.task import Task
@@ -141,7 +140,7 @@ def open_site(claim: Claim, *, public: bool = False) -> Site:
 def _fetched(claim: Claim, link: Link | None) -> Repository | None:
     try:
         return fetch_repository(claim.instance, link) if link else None
-    except (mirror.Unavailable, ForgeUnavailable) as outage:
+    except Outage as outage:
         if not claim.is_last_attempt:
             raise claim.retry(FailureCode.REPOSITORY_UNAVAILABLE, outage.cause) from None
     except (mirror.RemoteError, ForgeError):

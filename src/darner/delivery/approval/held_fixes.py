@@ -11,7 +11,6 @@ from darner.delivery.handover.carrying import begun_handover
 from darner.delivery.handover.progress import note_progress, progress_of
 from darner.delivery.handover.terms import destination_of, terms_of
 from darner.delivery.pulls.rows import PullRow
-from darner.forges import interface
 from darner.projects.access import Caller, Right
 from darner.projects.binding import BlockerCode
 from darner.projects.forge.logins import require_can_push
@@ -22,6 +21,7 @@ from darner.proof.views import Json
 from darner.publishing.opening import read_held_workflows
 from darner.publishing.outcomes import HeldWorkflows, Skipped
 from darner.publishing.refusals import ending_in_a_code
+from darner.records.problem import Outage
 from darner.records.refusals import Conflict, Forbidden, RefusalCode, Unavailable
 from darner.records.skips import SkipCode
 from darner.records.storing import to_document
@@ -108,9 +108,8 @@ def _held_now(instance: Instance, link: Link, run_id: str) -> HeldWorkflows | No
 
     try:
         held = read()
-    except interface.Unavailable as outage:
-        wait = outage.retry_after if isinstance(outage, interface.RateLimited) else 30
-        raise Unavailable(outage.cause, outage.remedy, retry_after=wait) from None
+    except Outage as outage:
+        raise Unavailable.during(outage) from None
     if isinstance(held, Skipped):
         is_other = held.code is SkipCode.REPOSITORY_CHANGED
         raise Conflict.of(held.code if is_other else RefusalCode.REPOSITORY_UNREADABLE)

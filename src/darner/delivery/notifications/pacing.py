@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from darner.records.notifications import ABOUT_ISSUES
-from darner.records.times import DAY, HOUR, MINUTE
+from darner.records.times import DAY, HOUR, MINUTE, backoff
 
 ISSUES_IN_A_MESSAGE = 500
 # So many messages about issues go at once. After that, one goes for each gap.
@@ -48,8 +48,8 @@ def busy_after(busy_until: float, now: float) -> float:
 
 
 def pause_after(failures: int, retry_after: float) -> float:
-    """15 s, then four times as long each time up to an hour, or longer if the receiver asks."""
-    return max(min(retry_after, KEPT_FOR), min(15 << 2 * min(failures - 1, 10), HOUR))
+    """Up to an hour, or longer if the receiver asks."""
+    return max(min(retry_after, KEPT_FOR), min(backoff(failures), HOUR))
 
 
 def is_hopeless(status: int | None, failures: int) -> bool:

@@ -7,13 +7,12 @@ from collections import Counter
 from sqlalchemy import ColumnElement, Connection, case, exists, func, select, update
 
 from darner.delivery.pulls.checking import check_pull
-from darner.forges.interface import RateLimited
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
 from darner.records.log_subject import about_run
-from darner.records.problem import Problem
+from darner.records.problem import Problem, wait_asked_by
 from darner.records.statuses import IN_PROGRESS, CiState, MergeStatus
-from darner.records.times import HOUR, MINUTE
+from darner.records.times import HOUR, MINUTE, backoff
 from darner.store.tables.projects import repository_links
 from darner.store.tables.pull_requests import pull_requests
 from darner.store.tables.runs import runs
@@ -52,8 +51,7 @@ def follow_pull_requests(instance: Instance) -> list[threading.Thread]:
 
 def pause_after(failures: int, failure: Exception) -> float:
     """In seconds. Lost access is tried so seldom that it spends little of a rate limit."""
-    named = failure.retry_after if isinstance(failure, RateLimited) else 0
-    return max(named, min(15 << 2 * min(failures - 1, 10), 6 * HOUR))
+    return max(wait_asked_by(failure), min(backoff(failures), 6 * HOUR))
 
 
 def _is_leased(now: float) -> ColumnElement[bool]:

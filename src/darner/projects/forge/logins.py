@@ -15,6 +15,7 @@ from darner.projects.forge.roles import forget_identity, identity_of, still_hold
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
 from darner.projects.people.members import forget_outsiders, person_named
+from darner.records.problem import Outage
 from darner.records.refusals import Forbidden, Limited, RefusalCode, Unavailable
 from darner.records.times import HOUR
 from darner.store.database import upsert
@@ -99,9 +100,8 @@ def require_can_push(instance: Instance, caller: Caller, project_id: str) -> str
         check_link(instance, forge, link)
         role = forge.role(login)
         is_theirs = not attached or still_holds_login(instance, account, link, attached)
-    except interface.Unavailable as problem:
-        wait = problem.retry_after if isinstance(problem, interface.RateLimited) else 30
-        raise Unavailable(problem.cause, problem.remedy, retry_after=wait) from None
+    except Outage as outage:
+        raise Unavailable.during(outage) from None
     except interface.ForgeError as problem:
         raise _refusal(problem.cause, problem.remedy) from None
     if not is_theirs:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from sqlalchemy import func, or_, select, update
 
 from darner.errors.build_logs import BuildLog
-from darner.forges.interface import RateLimited
 from darner.issues.deploys.builds import BuildFailure, record_failure, resolve_if_open
 from darner.issues.events.ids import digest
 from darner.issues.events.occurrences import DEFAULT_ENVIRONMENT
@@ -22,7 +21,7 @@ from darner.projects.settings import settings_of
 from darner.records.checks import Check
 from darner.records.event import Raised
 from darner.records.excerpts import one_line, some_of
-from darner.records.problem import Problem
+from darner.records.problem import Problem, wait_asked_by
 from darner.records.storing import from_document, to_document
 from darner.records.times import MINUTE
 from darner.sources.builds.job_logs import log_of
@@ -51,9 +50,7 @@ def poll_builds(instance: Instance) -> None:
         except Exception as failure:
             is_fault = not isinstance(failure, Problem)
             _log.warning("Cannot read CI of project %s: %s", project_id, failure, exc_info=is_fault)
-            pause = max(
-                _PAUSE_SECONDS, failure.retry_after if isinstance(failure, RateLimited) else 0
-            )
+            pause = max(_PAUSE_SECONDS, wait_asked_by(failure))
             with instance.database.write() as connection:
                 later = update(ci_polls).values(next_at=instance.now() + pause)
                 connection.execute(later.filter_by(project_id=project_id))

@@ -8,13 +8,12 @@ from darner.delivery.pulls.happenings import on_happening
 from darner.forges import interface
 from darner.forges.interface import Forge
 from darner.forges.records import Commented, Happening, Labeled, PullChanged
-from darner.git import mirror
 from darner.projects.forge.linking import check_link
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.settings import settings_of
 from darner.records import refusals
-from darner.records.problem import Problem
+from darner.records.problem import Outage, Problem
 from darner.sources.forge.asking import hear_request
 from darner.sources.forge.handled import handled_ids, mark_handled
 from darner.sources.forge.requests import as_request
@@ -22,7 +21,7 @@ from darner.sources.review.asking import as_review_request, hear_review_request
 from darner.sources.review.pulls import hear_pull_change
 
 # These leave the cursor where it was, so the next poll goes on from the same happening.
-_PASSING = (interface.Unavailable, interface.AccessLost, mirror.Unavailable, refusals.Unavailable)
+_PASSING = (Outage, interface.AccessLost, refusals.Unavailable)
 
 _log = logging.getLogger(__name__)
 

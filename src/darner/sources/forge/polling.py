@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, select, update
 
-from darner.forges.interface import RateLimited
 from darner.projects.forge.accounts import forge_of
 from darner.projects.forge.linking import Trouble, check_link, note_trouble
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
-from darner.records.problem import Problem
+from darner.records.problem import Problem, wait_asked_by
 from darner.records.times import MINUTE
 from darner.sources.forge.deployments import poll_deployments
 from darner.sources.forge.handled import forget_old
@@ -62,7 +61,7 @@ def poll_forges(instance: Instance) -> list[threading.Thread]:
 
 def pause_after(failures: int, failure: Exception) -> float:
     """In seconds."""
-    named = failure.retry_after if isinstance(failure, RateLimited) else 0
+    named = wait_asked_by(failure)
     return max(named, min(POLL_SECONDS << min(failures - 1, 10), _LONGEST_PAUSE))
 
 

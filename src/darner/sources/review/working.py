@@ -10,7 +10,7 @@ from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
 from darner.records import refusals
 from darner.records.failures import FailureCode, RunFailure
-from darner.records.problem import Problem
+from darner.records.problem import Outage, Problem
 from darner.runs.claim import Lost, Wait
 from darner.sources.forge.polling import pause_after
 from darner.sources.review.codes import Reason, ReviewCode
@@ -61,7 +61,7 @@ def _recover(turn: Turn, failure: Exception) -> None:
             turn.fail(Reason.of(own) if own else Reason.of(failure.code, failure.detail))
         case refusals.Refusal(code=ReviewCode() as refused):
             turn.fail(Reason.of(refused))
-        case interface.Unavailable() | mirror.Unavailable():
+        case Outage():
             reason = Reason.of(ReviewCode.FORGE_TROUBLE, failure.cause)
             turn.put_off(reason, pause, counts=not isinstance(failure, interface.RateLimited))
         case interface.ForgeError() | mirror.RemoteError():
