@@ -9,8 +9,12 @@ from darner.models.budget import Budget
 from darner.models.interface import Model
 from darner.policy.patches.rules import PatchRules
 from darner.proof.workshop import Workshop
+from darner.records.defaults import (
+    RUN_MINUTES,
+)
 from darner.records.resource import Resource
 from darner.records.statuses import RunStatus
+from darner.records.times import MINUTE
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor
 
@@ -31,7 +35,7 @@ class Workplace:
     journal: Journal = field(default_factory=PlainJournal)
     history: History = lambda _path, _line: ()
     deployed: Workshop | None = None
-    seconds: float = 1800
+    seconds: float = RUN_MINUTES * MINUTE
     tell: Callable[[str], None] = lambda _: None
     enter: Callable[[RunStatus], None] = lambda _: None
     tree_at: Callable[[str], Tree] | None = None

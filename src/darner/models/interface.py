@@ -16,3 +16,7 @@ class Model(Protocol):
         """Raises only RunFailure. An empty or truncated answer is a Reply, and no error."""
 
     async def close(self) -> None: ...
+
+
+def is_priced(model: Model) -> bool:
+    return model.worst_cost(1, 1) is not None

@@ -6,6 +6,10 @@ from typing import Literal
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from darner.records.defaults import (
+    COMMAND_MEMORY_MB,
+    COMMAND_SECONDS,
+)
 from darner.records.problem import Problem
 
 
@@ -27,8 +31,8 @@ class Configuration(BaseSettings):
     # Where SDKs and people reach the server. By default, the address that it listens on.
     public_url: str = Field(default="", pattern=r"^(https?://[^\s/@?#]+(/[^\s?#]*)?)?$")
     sandbox: Literal["auto", "bubblewrap", "docker", "podman", "runners"] = "auto"
-    command_seconds: int = Field(default=900, ge=1)
-    memory_mb: int = Field(default=4096, ge=64)
+    command_seconds: int = Field(default=COMMAND_SECONDS, ge=1)
+    memory_mb: int = Field(default=COMMAND_MEMORY_MB, ge=64)
     projects_at_once: int = Field(default=8, ge=1, le=256)
     # The other workers take over from one that has been silent for this long.
     worker_timeout_seconds: float = Field(default=30, ge=1)

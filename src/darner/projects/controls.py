@@ -7,6 +7,11 @@ from darner.projects.access import Caller, Right, require_operator
 from darner.projects.audit import audit
 from darner.projects.merging import wake_merges
 from darner.projects.settings import Section
+from darner.records.defaults import (
+    RUN_COST_USD,
+    RUN_MINUTES,
+    RUN_UNPRICED_TOKENS,
+)
 from darner.store.database import upsert
 from darner.store.tables.projects import instance_settings
 
@@ -15,11 +20,11 @@ class Controls(Section):
     """A model with no known price is held to the limits on tokens. A day is a UTC day."""
 
     paused: StrictBool = False
-    run_cost_usd: float = Field(default=2.0, gt=0, le=10_000)
+    run_cost_usd: float = Field(default=RUN_COST_USD, gt=0, le=10_000)
     daily_cost_usd: float = Field(default=20.0, ge=0, le=1_000_000)
-    run_unpriced_tokens: int = Field(default=250_000, ge=10_000, le=10**9)
+    run_unpriced_tokens: int = Field(default=RUN_UNPRICED_TOKENS, ge=10_000, le=10**9)
     daily_unpriced_tokens: int = Field(default=2_500_000, ge=0, le=10**12)
-    run_minutes: float = Field(default=30, gt=0, le=1440)
+    run_minutes: float = Field(default=RUN_MINUTES, gt=0, le=1440)
 
 
 def controls_of(connection: Connection) -> Controls:

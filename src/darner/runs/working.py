@@ -9,7 +9,7 @@ from darner.fixing.pipeline import run_task
 from darner.fixing.workplace import Workplace
 from darner.git.history import recent_commits
 from darner.models.budget import Allowance, Budget
-from darner.models.interface import Model
+from darner.models.interface import Model, is_priced
 from darner.models.providers import open_model
 from darner.projects.controls import Controls, controls_of
 from darner.projects.model import model_to_call
@@ -39,8 +39,7 @@ async def result_at(site: Site) -> Result:
     payer = Payer(claim.instance, run.id, run.project_id, run.public, claim.write)
     opened = await asyncio.to_thread(open_model, choice)
     model = MeteredModel(TranscribedModel(opened, claim, site.redactor.text), payer)
-    priced = model.worst_cost(1, 1) is not None
-    budget = Budget(model, allowance_left(controls, spent, journal.paid, priced=priced))
+    budget = Budget(model, allowance_left(controls, spent, journal.paid, priced=is_priced(model)))
     try:
         result = await _work(site, model, budget, journal, controls.run_minutes * MINUTE)
     except Wait:

@@ -8,6 +8,7 @@ from copy import copy
 from sqlalchemy import Connection
 
 from darner.models.budget import Budget
+from darner.models.interface import is_priced
 from darner.models.providers import open_model
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
@@ -69,8 +70,7 @@ def scan_within_budgets(
         choice = model_to_call(instance, connection)
     payer = Payer(instance, scan_id, project_id, public, write)
     model = RememberingModel(MeteredModel(open_model(choice), payer))
-    priced = model.worst_cost(1, 1) is not None
-    budget = Budget(model, allowance_left(controls, spent, Usage(), priced=priced))
+    budget = Budget(model, allowance_left(controls, spent, Usage(), priced=is_priced(model)))
     # A copy, since it learns from the code that it reads.
     redactor = copy(redactor_for(instance, project_id))
 
