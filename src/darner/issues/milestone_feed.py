@@ -4,7 +4,7 @@ from sqlalchemy import Connection, bindparam, exists, func, select, update
 
 from darner.issues.milestones import Milestone, all_milestones, milestone_from
 from darner.store.bulk import write_rows
-from darner.store.database import upsert
+from darner.store.database import put, upsert
 from darner.store.tables.milestones import milestone_readers as readers
 from darner.store.tables.milestones import milestones
 
@@ -31,7 +31,7 @@ def take_unread(connection: Connection, reader: str) -> list[Milestone]:
     ahead = all_milestones().where(milestones.c.position > read).order_by(milestones.c.position)
     rows = connection.execute(ahead.limit(AT_ONCE)).all()
     if rows:
-        _save(connection, reader, rows[-1].position)
+        put(connection, readers, name=reader, position=rows[-1].position)
     return [milestone_from(row) for row in rows]
 
 
@@ -45,10 +45,4 @@ def _place_committed(connection: Connection) -> None:
     numbers = connection.scalars(unplaced.order_by(milestones.c.number).limit(AT_ONCE))
     places = [{"milestone": one, "position": at} for at, one in enumerate(numbers, last + 1)]
     write_rows(connection, _PLACE, places)
-    _save(connection, _LAST, last + len(places))
-
-
-def _save(connection: Connection, name: str, position: int) -> None:
-    row = upsert(connection, readers).values(name=name, position=position)
-    saved = row.on_conflict_do_update(index_elements=["name"], set_={"position": position})
-    connection.execute(saved)
+    put(connection, readers, name=_LAST, position=last + len(places))

@@ -5,6 +5,7 @@ from sqlalchemy import Connection, select
 
 from darner.projects.access import Caller, Right, require_operator
 from darner.projects.audit import audit
+from darner.projects.instance_settings import keep_setting
 from darner.projects.merging import wake_merges
 from darner.projects.settings import Section
 from darner.records.defaults import (
@@ -12,7 +13,6 @@ from darner.records.defaults import (
     RUN_MINUTES,
     RUN_UNPRICED_TOKENS,
 )
-from darner.store.database import upsert
 from darner.store.tables.projects import instance_settings
 
 
@@ -40,10 +40,7 @@ def change_controls(
     require_operator(caller, Right.CONFIGURE if given == {"paused": True} else Right.AUTHORISE)
     before = controls_of(connection).model_dump()
     for name, value in given.items():
-        row = upsert(connection, instance_settings).values(name=name, value=value)
-        connection.execute(
-            row.on_conflict_do_update(index_elements=["name"], set_={"value": value})
-        )
+        keep_setting(connection, name, value)
     if "paused" in given:
         wake_merges(connection)
     if given.get("paused", before["paused"]) != before["paused"]:

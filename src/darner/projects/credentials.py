@@ -3,22 +3,20 @@
 A name says whose it is, such as `slack/T024/bot_token`. With no project, it is the instance's.
 """
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, select
 
 from darner.projects.instance import Instance
-from darner.store.columns import new_id
-from darner.store.database import upsert
-from darner.store.tables.projects import credentials, projects
+from darner.projects.secret_stamps import note_change
+from darner.store.database import put
+from darner.store.tables.projects import credentials
 
 
 def keep_credential(
     instance: Instance, connection: Connection, name: str, value: str, project_id: str | None = None
 ) -> None:
-    row = {"project_id": project_id, "sealed_value": instance.vault.seal(value)}
-    new = upsert(connection, credentials).values(name=name, **row)
-    connection.execute(new.on_conflict_do_update(index_elements=["name"], set_=row))
-    stamped = update(projects).values(secrets_stamp=new_id())
-    connection.execute(stamped.filter_by(id=project_id) if project_id else stamped)
+    sealed = instance.vault.seal(value)
+    put(connection, credentials, name=name, project_id=project_id, sealed_value=sealed)
+    note_change(connection, project_id)
 
 
 def credential(instance: Instance, connection: Connection, name: str) -> str | None:

@@ -7,9 +7,10 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, select, update
+from sqlalchemy import URL, Connection
 
 from darner.projects.configuration import Configuration
+from darner.projects.instance_settings import keep_setting, setting
 from darner.projects.vault import Vault, key_in
 from darner.records.problem import Problem
 from darner.store.database import Database, upsert
@@ -103,7 +104,7 @@ def stopped_database(configuration: Configuration) -> Iterator[Database]:
 
 def fitting_key(connection: Connection, configuration: Configuration) -> bytes:
     """The key that the database was written with. Only a new database gets a new one."""
-    check = _key_check(connection)
+    check = setting(connection, _KEY_CHECK)
     given, file = configuration.secret_key, configuration.home / KEY_FILE
     if not given:
         # The last step of a rotation, which may have been cut off after its commit.
@@ -122,7 +123,7 @@ def fitting_key(connection: Connection, configuration: Configuration) -> bytes:
 
 
 def is_key_of(connection: Connection, key: bytes) -> bool:
-    check = _key_check(connection)
+    check = setting(connection, _KEY_CHECK)
     try:
         Vault(key).open(check or "")
     except Problem:
@@ -131,11 +132,4 @@ def is_key_of(connection: Connection, key: bytes) -> bool:
 
 
 def save_key_check(connection: Connection, vault: Vault) -> None:
-    own = update(instance_settings).filter_by(name=_KEY_CHECK)
-    connection.execute(own.values(value=vault.seal("")))
-
-
-def _key_check(connection: Connection) -> str | None:
-    own = select(instance_settings.c.value).filter_by(name=_KEY_CHECK)
-    check: str | None = connection.scalar(own)
-    return check
+    keep_setting(connection, _KEY_CHECK, vault.seal(""))

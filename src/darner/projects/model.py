@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection
 
 from darner.models.choice import (
     ENDPOINT,
@@ -21,10 +21,9 @@ from darner.projects.access import Caller, require_operator
 from darner.projects.audit import audit
 from darner.projects.credentials import credential, forget_credentials, keep_credential
 from darner.projects.instance import Instance
+from darner.projects.instance_settings import forget_setting, keep_setting, setting
 from darner.records.problem import Problem
 from darner.records.refusals import Conflict
-from darner.store.database import upsert
-from darner.store.tables.projects import instance_settings
 
 _SETTING = "model"
 _KEY = "model/key"
@@ -100,10 +99,7 @@ def save_model(instance: Instance, caller: Caller, new: NewModel) -> None:
 
 def keep_model(instance: Instance, connection: Connection, choice: ModelChoice) -> None:
     """As it is, untried."""
-    row = upsert(connection, instance_settings).values(name=_SETTING, value=_fields(choice))
-    connection.execute(
-        row.on_conflict_do_update(index_elements=["name"], set_={"value": _fields(choice)})
-    )
+    keep_setting(connection, _SETTING, _fields(choice))
     forget_credentials(connection, _KEY)
     if choice.key:
         keep_credential(instance, connection, _key_name(choice), choice.key)
@@ -112,13 +108,13 @@ def keep_model(instance: Instance, connection: Connection, choice: ModelChoice) 
 def clear_model(connection: Connection, caller: Caller, now: float) -> None:
     require_operator(caller)
     if saved := _saved(connection):
-        connection.execute(delete(instance_settings).filter_by(name=_SETTING))
+        forget_setting(connection, _SETTING)
         forget_credentials(connection, _KEY)
         audit(connection, caller, "model.clear", now, target=saved.name, before=_fields(saved))
 
 
 def _saved(connection: Connection) -> ModelChoice | None:
-    saved = connection.scalar(select(instance_settings.c.value).filter_by(name=_SETTING))
+    saved = setting(connection, _SETTING)
     return ModelChoice(**saved) if saved else None
 
 

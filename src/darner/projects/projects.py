@@ -12,6 +12,7 @@ from darner.records.refusals import Conflict
 from darner.store.columns import new_id
 from darner.store.database import upsert
 from darner.store.tables.projects import projects
+from darner.store.tables.runs import runs
 
 
 @dataclass(frozen=True)
@@ -61,3 +62,10 @@ def lock_project(connection: Connection, project_id: str) -> None:
     """Until this transaction ends, no other decides anything for the project."""
     row = select(projects.c.id).where(projects.c.id == project_id)
     connection.execute(row.with_for_update(key_share=True))
+
+
+def project_of_run(connection: Connection, run_id: str) -> str | None:
+    """Its name."""
+    own = select(projects.c.name).join(runs).where(runs.c.id == run_id)
+    name: str | None = connection.scalar(own)
+    return name

@@ -11,12 +11,12 @@ from darner.projects.audit import audit
 from darner.projects.configuration import Configuration
 from darner.projects.fields import Moment, Uuid
 from darner.projects.instance import Instance
+from darner.projects.instance_settings import forget_setting, keep_setting, setting
 from darner.projects.people.tokens import PREFIX, digest
 from darner.records.refusals import Conflict, NotFound, Unauthenticated
 from darner.store.bells import ringing
 from darner.store.columns import new_id
 from darner.store.database import upsert
-from darner.store.tables.projects import instance_settings
 from darner.store.tables.runners import runner_calls, runners
 
 MAX_RUNNERS = 500
@@ -45,8 +45,7 @@ class AddedRunner(Runner):
 
 def uses_runners(connection: Connection, configuration: Configuration) -> bool:
     """While it does, no command of a repository's runs on a server or a worker."""
-    noted = select(instance_settings.c.name).filter_by(name=_IN_USE)
-    return configuration.sandbox == "runners" or connection.scalar(noted) is not None
+    return configuration.sandbox == "runners" or bool(setting(connection, _IN_USE))
 
 
 def count_online(connection: Connection, now: float) -> int:
@@ -83,8 +82,7 @@ def add_runner(connection: Connection, caller: Caller, name: str, now: float) ->
     adding = upsert(connection, runners).values(row).on_conflict_do_nothing()
     if not connection.scalar(adding.returning(runners.c.id)):
         raise Conflict("A runner has that name already.", "Choose another, or remove that one.")
-    noting = upsert(connection, instance_settings).values(name=_IN_USE, value=True)
-    connection.execute(noting.on_conflict_do_nothing())
+    keep_setting(connection, _IN_USE, True)
     audit(connection, caller, "runner.add", now, target=name, target_id=runner_id)
     [added] = (one for one in runners_of(connection, now) if one.id == runner_id)
     return AddedRunner(**added.model_dump(), token=token)
@@ -106,7 +104,7 @@ def stop_using_runners(instance: Instance, caller: Caller) -> None:
     if instance.configuration.sandbox == "runners":
         raise Conflict("DARNER_SANDBOX is set to runners.", "Unset it, and restart darner.")
     with instance.database.write() as connection:
-        was_on = connection.execute(delete(instance_settings).filter_by(name=_IN_USE)).rowcount
+        was_on = forget_setting(connection, _IN_USE)
         if connection.scalar(select(runners.c.id).limit(1)):
             raise Conflict("The instance still has runners.", "Remove them first.")
         if was_on:

@@ -5,26 +5,25 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select
 
 from darner.projects.access import Caller
 from darner.projects.audit import audit
 from darner.projects.credentials import credentials_seen_by
 from darner.projects.forge.accounts import account_secrets
 from darner.projects.instance import Instance
+from darner.projects.secret_stamps import note_change
 from darner.records.problem import Problem
 from darner.records.refusals import NotFound
 from darner.redaction.environment import secret_values
 from darner.redaction.exact import MIN_LENGTH, exact_forms, url_passwords
 from darner.redaction.redactor import Redactor
-from darner.store.columns import new_id
-from darner.store.database import upsert
+from darner.store.database import put
 from darner.store.tables.projects import projects, repository_links, secrets
 from darner.store.tables.sentry import sentry_connections
 
 MAX_SECRETS = 500
 
-_KEY = ("project_id", "name")
 _STAMP = select(projects.c.secrets_stamp).where(projects.c.id == bindparam("project_id"))
 
 
@@ -58,11 +57,6 @@ def known_secrets(instance: Instance, project_id: str) -> list[str]:
     return [*values, *secret_values(os.environ)]
 
 
-def note_change(connection: Connection, project_id: str) -> None:
-    """Call it in the transaction that changes anything which `known_secrets` reads."""
-    connection.execute(update(projects).filter_by(id=project_id).values(secrets_stamp=new_id()))
-
-
 def set_secrets(
     instance: Instance, project_id: str, values: Mapping[str, str], by: Caller | None = None
 ) -> None:
@@ -78,8 +72,7 @@ def set_secrets(
         note_change(connection, project_id)
         for name, value in values.items():
             row = {"sealed_value": instance.vault.seal(value), "updated_at": instance.now()}
-            new = upsert(connection, secrets).values(project_id=project_id, name=name, **row)
-            connection.execute(new.on_conflict_do_update(index_elements=_KEY, set_=row))
+            put(connection, secrets, project_id=project_id, name=name, **row)
             if by:
                 audit(
                     connection, by, "secret.set", instance.now(), project_id=project_id, target=name

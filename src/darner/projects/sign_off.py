@@ -5,13 +5,12 @@ Such a fix reads, and runs the tests of, code that nobody has merged yet.
 
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection
 
 from darner.projects.access import Caller, require_operator
 from darner.projects.audit import audit
+from darner.projects.instance_settings import forget_setting, keep_setting, setting
 from darner.store.columns import storable
-from darner.store.database import upsert
-from darner.store.tables.projects import instance_settings
 
 MAX_NOTE = 500
 _NAME = "review_fixes_sign_off"
@@ -26,7 +25,7 @@ class SignOff:
 
 
 def sign_off_of(connection: Connection) -> SignOff | None:
-    saved = connection.scalar(select(instance_settings.c.value).filter_by(name=_NAME))
+    saved = setting(connection, _NAME)
     return SignOff(**saved) if saved else None
 
 
@@ -34,10 +33,7 @@ def record_sign_off(connection: Connection, caller: Caller, note: str, now: floa
     """Replaces an earlier one."""
     require_operator(caller)
     signed = SignOff(caller.name, now, storable(note.strip()))
-    row = upsert(connection, instance_settings).values(name=_NAME, value=asdict(signed))
-    connection.execute(
-        row.on_conflict_do_update(index_elements=["name"], set_={"value": asdict(signed)})
-    )
+    keep_setting(connection, _NAME, asdict(signed))
     audit(connection, caller, "sign_off.record", now, target=_TARGET, after={"note": signed.note})
     return signed
 
@@ -45,5 +41,5 @@ def record_sign_off(connection: Connection, caller: Caller, note: str, now: floa
 def withdraw_sign_off(connection: Connection, caller: Caller, now: float) -> None:
     """Projects keep their settings, and start no review fix until there is a new sign-off."""
     require_operator(caller)
-    if connection.execute(delete(instance_settings).filter_by(name=_NAME)).rowcount:
+    if forget_setting(connection, _NAME):
         audit(connection, caller, "sign_off.withdraw", now, target=_TARGET)

@@ -86,6 +86,13 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.I
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def put(connection: Connection, table: Table, **row: Any) -> None:
+    """Adds the row. Where its primary key is taken, it sets the other columns that are given."""
+    rest = {name: value for name, value in row.items() if not table.c[name].primary_key}
+    new = upsert(connection, table).values(row)
+    connection.execute(new.on_conflict_do_update(index_elements=[*table.primary_key], set_=rest))
+
+
 def among(
     connection: Connection, column: ColumnElement[str], ids: Iterable[str]
 ) -> ColumnElement[bool]:

@@ -52,7 +52,7 @@ def left_in(place):
 
 
 def repacked(file, **changes):
-    """With no checksums, as the first version wrote them. None leaves a part out."""
+    """With no checksums, as tar would leave it. None leaves a part out."""
     with tarfile.open(file) as old:
         parts = {one.name: old.extractfile(one).read() for one in old}
     with tarfile.open(file, "w") as new:

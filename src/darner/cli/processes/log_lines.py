@@ -65,7 +65,8 @@ class LogLines(logging.Formatter):
         if self._instance is None or time.monotonic() < self._read_after:
             return {}
         # A runner has no database, and loads none of this.
-        from darner.projects.log_facts import project_of_run, secret_stamps
+        from darner.projects.projects import project_of_run
+        from darner.projects.secret_stamps import secret_stamps
         from darner.projects.secrets import known_secrets
 
         # Set first: a read that fails may log, and an outage must not hold up every line.

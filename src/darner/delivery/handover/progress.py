@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from darner.records.times import HOUR
-from darner.store.database import upsert
+from darner.store.database import put
 from darner.store.tables.pull_requests import handovers
 from darner.store.tables.runs import runs
 
@@ -43,5 +43,4 @@ def may_post_review(connection: Connection, project_id: str, run_id: str, now: f
 
 
 def note_progress(connection: Connection, run_id: str, **columns: Any) -> None:
-    row = upsert(connection, handovers).values(run_id=run_id, **columns)
-    connection.execute(row.on_conflict_do_update(index_elements=["run_id"], set_=columns))
+    put(connection, handovers, run_id=run_id, **columns)

@@ -12,14 +12,13 @@ from darner.records.problem import Problem
 from darner.records.skips import SkipCode
 from darner.records.statuses import IssueStatus
 from darner.records.times import MINUTE
-from darner.store.database import upsert
+from darner.store.database import put
 from darner.store.tables.deployments import deployments, release_checks
 from darner.store.tables.issues import issues
 from darner.store.tables.runs import runs
 
 # A release may be tagged, or its repository reachable, only after its first error.
 _ASK_AGAIN = 30 * MINUTE
-_KEY = ("issue_id",)
 
 
 def readable_since(connection: Connection, issue_id: str) -> float | None:
@@ -62,8 +61,7 @@ def check_releases(instance: Instance) -> None:
             for issue_id, _, release in own:
                 readable_at = now if release in readable else None
                 found = {"release": release, "readable_at": readable_at, "checked_at": now}
-                new = upsert(connection, release_checks).values(issue_id=issue_id, **found)
-                connection.execute(new.on_conflict_do_update(index_elements=_KEY, set_=found))
+                put(connection, release_checks, issue_id=issue_id, **found)
 
 
 def _naming_commits(instance: Instance, project_id: str, releases: set[str]) -> set[str]:

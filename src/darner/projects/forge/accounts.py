@@ -16,10 +16,11 @@ from darner.projects.audit import DARNER, Actor, audit
 from darner.projects.forge.clients import remove_client
 from darner.projects.instance import Instance
 from darner.projects.links import Link
+from darner.projects.secret_stamps import note_change
 from darner.store.columns import new_id
 from darner.store.database import upsert
 from darner.store.tables.forges import forge_accounts, forge_polls
-from darner.store.tables.projects import projects, repository_links
+from darner.store.tables.projects import repository_links
 
 WEBHOOK_PATH = "/webhooks/forge"
 
@@ -97,7 +98,7 @@ def save_account(
         )
         saved = new.on_conflict_do_update(index_elements=[*key], set_=changes)
         account = Account(**connection.execute(saved.returning(forge_accounts)).one()._asdict())
-        _renew_redactors(connection)
+        note_change(connection, None)
         shown = key | {"kind": account.kind}
         audit(connection, by, "forge.add", instance.now(), target=login, after=shown)
         # A poll that backed off from the old credential tries this one at once.
@@ -113,8 +114,4 @@ def remove_account(connection: Connection, by: Caller | Actor, account_id: str, 
     removed = delete(forge_accounts).filter_by(id=account_id)
     for row in connection.execute(removed.returning(*forge_accounts.c["url", "login"])).all():
         audit(connection, by, "forge.remove", now, target=row.login, before=row._asdict())
-    _renew_redactors(connection)
-
-
-def _renew_redactors(connection: Connection) -> None:
-    connection.execute(update(projects).values(secrets_stamp=new_id()))
+    note_change(connection, None)

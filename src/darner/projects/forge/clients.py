@@ -14,7 +14,7 @@ from darner.projects.audit import Actor, audit
 from darner.projects.credentials import credential, forget_credentials, keep_credential
 from darner.projects.instance import Instance
 from darner.records.refusals import NotFound
-from darner.store.database import upsert
+from darner.store.database import put
 from darner.store.tables.forge_people import forge_clients
 from darner.store.tables.forges import forge_accounts
 
@@ -73,8 +73,7 @@ def save_client(
 ) -> None:
     """No forge can try a client without a person, so the first sign-in is its check."""
     url, shown = _url_of(connection, account_id), {"client_id": new.client_id}
-    row = upsert(connection, forge_clients).values(account_id=account_id, **shown)
-    connection.execute(row.on_conflict_do_update(index_elements=["account_id"], set_=shown))
+    put(connection, forge_clients, account_id=account_id, **shown)
     keep_credential(instance, connection, _secret_name(account_id), new.client_secret)
     audit(connection, by, "forge.set_client", instance.now(), target=url, after=shown)
 

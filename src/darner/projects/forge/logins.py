@@ -18,7 +18,7 @@ from darner.projects.people.members import forget_outsiders, person_named
 from darner.records.problem import Outage
 from darner.records.refusals import Forbidden, Limited, RefusalCode, Unavailable
 from darner.records.times import HOUR
-from darner.store.database import upsert
+from darner.store.database import put
 from darner.store.tables.forges import forge_logins
 from darner.store.tables.projects import people
 
@@ -58,9 +58,7 @@ def record_login(connection: Connection, person: str, url: str, login: str | Non
 
 
 def keep_login(connection: Connection, person_id: str, url: str, login: str) -> None:
-    key = {"person_id": person_id, "url": url}
-    new = upsert(connection, forge_logins).values(login=login, **key)
-    connection.execute(new.on_conflict_do_update(index_elements=[*key], set_={"login": login}))
+    put(connection, forge_logins, person_id=person_id, url=url, login=login)
 
 
 def all_logins(connection: Connection) -> Sequence[Login]:

@@ -10,7 +10,7 @@ from darner.projects.people.minting import Token
 from darner.projects.people.revoking import revoke_grants
 from darner.records.refusals import Conflict, NotFound
 from darner.store.columns import new_id
-from darner.store.database import upsert
+from darner.store.database import put, upsert
 from darner.store.tables.projects import members, people, sign_in_links, tokens
 
 
@@ -75,10 +75,7 @@ def add_member(
         before={"role": earlier} if earlier else None,
         after={"role": role},
     )
-    row = upsert(connection, members).values(**theirs, role=role)
-    connection.execute(
-        row.on_conflict_do_update(index_elements=["project_id", "person_id"], set_={"role": role})
-    )
+    put(connection, members, **theirs, role=role)
     member = Member(person_id, name, role, instance_owner=False)
     if role is Role.OWNER:
         return member, []

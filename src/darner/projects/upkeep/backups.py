@@ -44,7 +44,7 @@ def back_up(configuration: Configuration, file: Path) -> list[str]:
 
 
 def unpack(file: Path, folder: Path) -> float:
-    """Gives the time of the backup. Archives from before there were checksums have none."""
+    """Gives the time of the backup. An archive that tar has repacked has no checksums."""
     damaged = Problem(f"{file} is damaged, or is not a backup of darner.", "Use another.")
     try:
         content = file.open("rb")

@@ -11,18 +11,18 @@ from sqlalchemy import Connection, delete, func, select, update
 from darner.projects.audit import DARNER, audit
 from darner.projects.configuration import Configuration
 from darner.projects.instance import DATABASE_FILE, KEY_FILE, alone_in, database_of, is_key_of
+from darner.projects.instance_settings import keep_setting
 from darner.projects.upkeep.backups import DUMP_FILE, unpack
 from darner.projects.vault import save_key
 from darner.records.problem import Problem
 from darner.records.statuses import IN_PROGRESS
 from darner.records.times import iso
 from darner.store.backup import check_sqlite, loaded_postgresql
-from darner.store.database import upsert
 from darner.store.schema import upgrade
 from darner.store.tables.forges import app_setups, forge_polls
 from darner.store.tables.milestones import milestone_readers, milestones
 from darner.store.tables.notifications import destinations, outbox
-from darner.store.tables.projects import instance_settings, projects, sign_in_links
+from darner.store.tables.projects import projects, sign_in_links
 from darner.store.tables.pull_requests import pull_asks, pull_requests
 from darner.store.tables.runs import runs
 from darner.store.tables.slack import slack_mentions, slack_replies
@@ -88,11 +88,10 @@ def _require_fit(configuration: Configuration, key: bytes, *, is_dump: bool) -> 
 
 def _quieten(connection: Connection, made_at: float, now: float) -> Restored:
     """What was about to happen at the backup has most likely happened since."""
-    pause = upsert(connection, instance_settings).values(name="paused", value=True)
+    keep_setting(connection, "paused", True)
     last_placed = select(func.coalesce(func.max(milestones.c.position), 0)).scalar_subquery()
     behind = milestone_readers.c.position < last_placed
     for statement in (
-        pause.on_conflict_do_update(index_elements=["name"], set_={"value": True}),
         # A pause does not hold messages.
         update(milestones).filter_by(position=None).values(position=0),
         update(milestone_readers).where(behind).values(position=last_placed),

@@ -12,7 +12,7 @@ from darner.projects.fields import Moment, Uuid
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
 from darner.projects.resources import find_resource
-from darner.projects.secrets import note_change
+from darner.projects.secret_stamps import note_change
 from darner.projects.settings import settings_of
 from darner.records.refusals import NotFound
 from darner.sources.failed_polls import PollError

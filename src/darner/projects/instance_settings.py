@@ -1,0 +1,22 @@
+"""Values that hold for the whole instance, each under a name."""
+
+from typing import Any
+
+from sqlalchemy import Connection, delete, select
+
+from darner.store.database import put
+from darner.store.tables.projects import instance_settings
+
+
+def setting(connection: Connection, name: str) -> Any:
+    """None until it is kept."""
+    return connection.scalar(select(instance_settings.c.value).filter_by(name=name))
+
+
+def keep_setting(connection: Connection, name: str, value: Any) -> None:
+    put(connection, instance_settings, name=name, value=value)
+
+
+def forget_setting(connection: Connection, name: str) -> bool:
+    """Whether there was one."""
+    return bool(connection.execute(delete(instance_settings).filter_by(name=name)).rowcount)
