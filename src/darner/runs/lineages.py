@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, select, update
 
 from darner.projects.links import link_of
 from darner.records.holds import HoldCode
@@ -16,11 +16,10 @@ from darner.records.skips import SkipCode
 from darner.records.statuses import MergeStatus
 from darner.records.storing import from_document
 from darner.records.task import ParentFix
+from darner.store.database import AnyRow
 from darner.store.tables.lineage import lineage_runs, lineages, watches
 from darner.store.tables.pull_requests import pull_requests
 from darner.store.tables.runs import runs
-
-AnyRow = Row[*tuple[Any, ...]]
 
 _UNMERGED: dict[str, LineageHold] = {
     MergeStatus.HELD: LineageHold.HELD,

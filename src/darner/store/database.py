@@ -12,6 +12,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     FromClause,
+    Row,
     Table,
     any_,
     create_engine,
@@ -26,6 +27,7 @@ from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from darner.records.problem import Problem
 from darner.records.refusals import Unavailable
 
+AnyRow = Row[*tuple[Any, ...]]
 # What PostgreSQL lists darner's connections as.
 APPLICATION = "darner"
 

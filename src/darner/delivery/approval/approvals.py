@@ -5,7 +5,6 @@ from sqlalchemy import Connection, select, update
 from darner.delivery.approval.deciding import audit_run, run_to_decide
 from darner.delivery.approval.requeueing import requeue
 from darner.delivery.handover.progress import note_progress, progress_of
-from darner.delivery.pulls.rows import PullRow
 from darner.issues.milestones import Mark, mark_run
 from darner.projects.access import Caller, Right
 from darner.projects.instance import Instance
@@ -17,7 +16,7 @@ from darner.records.statuses import Approval, RunStatus
 from darner.runs.endings import finish_run
 from darner.runs.views.detail import require_readable, run_detail
 from darner.store.tables.pull_requests import handovers
-from darner.store.tables.runs import runs
+from darner.store.tables.runs import RunRow, runs
 
 
 def approve(instance: Instance, caller: Caller, run_id: str, diff_sha256: str) -> None:
@@ -79,7 +78,7 @@ def is_whole(served: Json) -> bool:
     return bool(served["diff"]) and not (served["diff_truncated"] or served["diff_withheld"])
 
 
-def is_held(connection: Connection, run: PullRow) -> bool:
+def is_held(connection: Connection, run: RunRow) -> bool:
     """A revision never is: leave to open a fix past a job does not reach its later versions."""
     progress = progress_of(connection, run.id)
     is_stopped = run.pull_request_skipped == SkipCode.UNGATED_WORKFLOWS

@@ -2,15 +2,14 @@
 
 from sqlalchemy import Connection, select
 
-from darner.delivery.pulls.rows import PullRow
 from darner.projects.access import Caller, Right, authorise
 from darner.projects.audit import audit
 from darner.projects.projects import lock_project
 from darner.runs.views.detail import require_readable
-from darner.store.tables.runs import runs
+from darner.store.tables.runs import RunRow, runs
 
 
-def run_to_decide(connection: Connection, caller: Caller, run_id: str, right: Right) -> PullRow:
+def run_to_decide(connection: Connection, caller: Caller, run_id: str, right: Right) -> RunRow:
     """Its row, which holds until the transaction ends."""
     require_readable(connection, caller, run_id)
     project_id = connection.execute(select(runs.c.project_id).filter_by(id=run_id)).scalar_one()
@@ -20,7 +19,7 @@ def run_to_decide(connection: Connection, caller: Caller, run_id: str, right: Ri
 
 
 def audit_run(
-    connection: Connection, caller: Caller, action: str, run: PullRow, now: float, **read: str
+    connection: Connection, caller: Caller, action: str, run: RunRow, now: float, **read: str
 ) -> None:
     """`read` names the version of the fix that the decision was about."""
     audit(

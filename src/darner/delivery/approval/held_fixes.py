@@ -10,7 +10,6 @@ from darner.delivery.approval.requeueing import requeue, require_bound
 from darner.delivery.handover.carrying import begun_handover
 from darner.delivery.handover.progress import note_progress, progress_of
 from darner.delivery.handover.terms import destination_of, terms_of
-from darner.delivery.pulls.rows import PullRow
 from darner.projects.access import Caller, Right
 from darner.projects.binding import BlockerCode
 from darner.projects.forge.logins import require_can_push
@@ -28,6 +27,7 @@ from darner.records.storing import to_document
 from darner.runs.claim import MAX_ATTEMPTS
 from darner.runs.targets import target_of
 from darner.runs.views.detail import require_readable, run_detail
+from darner.store.tables.runs import RunRow
 
 
 def open_held_fix(
@@ -65,7 +65,7 @@ def open_held_fix(
 
 def _openable(
     connection: Connection, caller: Caller, served: Json, diff_sha256: str, jobs_sha256: str
-) -> tuple[PullRow, Link]:
+) -> tuple[RunRow, Link]:
     run = run_to_decide(connection, caller, served["id"], Right.AUTHORISE)
     if not (is_held(connection, run) and is_whole(served)):
         raise Conflict.of(RefusalCode.RUN_NOT_HELD)

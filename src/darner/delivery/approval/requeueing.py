@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select, update
 
 from darner.delivery.approval.deciding import audit_run, run_to_decide
 from darner.delivery.handover.progress import note_progress, progress_of
-from darner.delivery.pulls.rows import PullRow, change_pull, pull_of
+from darner.delivery.pulls.rows import change_pull, pull_of
 from darner.projects.access import Caller, Right
 from darner.projects.binding import BlockerCode, blocker_of
 from darner.projects.links import Link, link_of
@@ -22,7 +22,7 @@ from darner.runs.brief import brief_of
 from darner.runs.reasons import NoRunCode
 from darner.runs.results import result_of
 from darner.store.tables.pull_requests import handovers
-from darner.store.tables.runs import run_briefs, runs
+from darner.store.tables.runs import RunRow, run_briefs, runs
 
 
 def publish_again(connection: Connection, caller: Caller, run_id: str, now: float) -> None:
@@ -40,7 +40,7 @@ def publish_again(connection: Connection, caller: Caller, run_id: str, now: floa
     audit_run(connection, caller, "run.publish", run, now)
 
 
-def requeue(connection: Connection, run: PullRow, now: float, *, attempts: int) -> None:
+def requeue(connection: Connection, run: RunRow, now: float, *, attempts: int) -> None:
     link, brief = require_bound(connection, run), brief_of(connection, run.id)
     assert brief
     rebound = to_document(replace(brief, repository=link.identity))
@@ -51,7 +51,7 @@ def requeue(connection: Connection, run: PullRow, now: float, *, attempts: int) 
     note_progress(connection, run.id, look_at=None, held_workflows=None)
 
 
-def require_bound(connection: Connection, run: PullRow) -> Link:
+def require_bound(connection: Connection, run: RunRow) -> Link:
     """The link, if darner is on for the fix's repository and no other run has the issue."""
     project_id, brief = run.project_id, brief_of(connection, run.id)
     link, blocker = link_of(connection, project_id), blocker_of(connection, project_id)
@@ -73,7 +73,7 @@ def _is_same(link: Link, identity: str) -> bool:
     return identity in known or replace(link, identity=identity).repository_key in known
 
 
-def _resume_revision(connection: Connection, run: PullRow, pull_id: str) -> None:
+def _resume_revision(connection: Connection, run: RunRow, pull_id: str) -> None:
     later = select(runs.c.id).join(handovers).where(runs.c.id != run.id)
     later = later.where(handovers.c.revises == pull_id, runs.c.created_at >= run.created_at)
     pull = pull_of(connection, pull_id)

@@ -17,10 +17,10 @@ from darner.publishing.outcomes import HeldWorkflows
 from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus
 from darner.runs.views.detail import run_detail
-from darner.runs.views.summaries import RunRow, RunSummary, run_summaries
+from darner.runs.views.summaries import RunSummary, run_summaries
 from darner.store.paging import Order, read_page
 from darner.store.tables.pull_requests import handovers
-from darner.store.tables.runs import runs
+from darner.store.tables.runs import RunRow, runs
 
 _OLDEST_FIRST = Order((runs.c.created_at, runs.c.id), descending=False)
 

@@ -16,7 +16,7 @@ from darner.records.skips import SkipCode
 from darner.records.statuses import Autonomy, Channel, Publication
 from darner.records.ways import WAYS, Mode, Way, way_of
 from darner.runs.targets import target_of
-from darner.runs.views.summaries import RunRow
+from darner.store.tables.runs import RunRow
 
 
 @dataclass(frozen=True)

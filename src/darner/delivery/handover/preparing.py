@@ -9,7 +9,7 @@ from darner.delivery.handover.revision_briefs import settle_revision
 from darner.delivery.handover.terms import destination_of, subject_of, terms_of
 from darner.delivery.handover.trouble import through
 from darner.delivery.lineage.linking import link_run
-from darner.delivery.pulls.rows import record_absence, record_reading
+from darner.delivery.pulls.rows import record_reading
 from darner.delivery.watching.rivals import merged_rival
 from darner.projects.binding import blocker_of
 from darner.projects.links import Link, link_of
@@ -91,10 +91,7 @@ def open_rival(claim: Claim, to: Destination, link: Link) -> Skipped | None:
         if read and read.state is PullState.OPEN:
             return Skipped.of(SkipCode.PULL_REQUEST_OPEN, f"See {read.url}.")
         with instance.database.write() as connection:
-            if read:
-                record_reading(connection, pull, read, instance.now())
-            else:
-                record_absence(connection, pull, instance.now())
+            record_reading(connection, pull, read, instance.now())
     return duplicate or merged_rival(instance, link, claim.run.issue_id)
 
 

@@ -22,9 +22,9 @@ from darner.records.times import DAY
 from darner.runs.claim import Claim, Wait
 from darner.runs.eligibility import AUTOMATIC
 from darner.runs.endings import Ending
-from darner.runs.lineages import AnyRow, tie_of
+from darner.runs.lineages import tie_of
 from darner.runs.outcomes import opened_since
-from darner.store.database import upsert
+from darner.store.database import AnyRow, upsert
 from darner.store.tables.lineage import lineage_runs, lineages, watches
 from darner.store.tables.runs import runs
 

@@ -44,9 +44,10 @@ from darner.records.statuses import (
 from darner.records.storing import from_document, to_document
 from darner.runs.brief import Brief, rules_of, save_brief
 from darner.runs.endings import finish_run
-from darner.runs.lineages import AnyRow, tie_of
+from darner.runs.lineages import tie_of
 from darner.runs.starting import queue_run
 from darner.store.columns import new_id
+from darner.store.database import AnyRow
 from darner.store.tables.issues import issues
 from darner.store.tables.runs import run_results, runs
 

@@ -18,7 +18,7 @@ from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.resources import resources_of
 from darner.records.lineage import SETTLING, WATCHED_FOR, Evidence, Untraced
-from darner.runs.lineages import AnyRow
+from darner.store.database import AnyRow
 from darner.store.tables.lineage import watches
 from darner.store.tables.pull_requests import pull_requests
 from darner.store.tables.runs import runs

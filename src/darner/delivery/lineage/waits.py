@@ -13,9 +13,9 @@ from darner.records.lineage import WATCHED_FOR
 from darner.records.skips import SkipCode
 from darner.records.statuses import IN_PROGRESS, IssueStatus
 from darner.records.times import DAY, MINUTE
-from darner.runs.lineages import AnyRow
 from darner.runs.outcomes import Reason, resolve_as_of
 from darner.runs.starting import start_follow_up
+from darner.store.database import AnyRow
 from darner.store.tables.lineage import lineage_runs
 from darner.store.tables.runs import runs
 

@@ -7,7 +7,6 @@ from sqlalchemy import Connection, select
 from darner.delivery.handover.progress import progress_of
 from darner.delivery.lineage.holds import lineage_holds
 from darner.delivery.pulls.asks import AskKind, open_asks
-from darner.delivery.pulls.rows import PullRow
 from darner.issues.lookup import find_issue
 from darner.policy.merging.provenance import provenance_holds
 from darner.projects.access import Role
@@ -23,7 +22,7 @@ from darner.records.stops import MergeStop
 from darner.records.ways import way_of
 from darner.store.tables.forges import forge_logins
 from darner.store.tables.projects import members, people
-from darner.store.tables.pull_requests import pull_asks
+from darner.store.tables.pull_requests import PullRow, pull_asks
 from darner.store.tables.runs import runs
 
 

@@ -2,19 +2,18 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from darner.issues.milestones import Mark, mark_run
 from darner.records.merging import MergeRecord, Progress
 from darner.records.statuses import CiState, MergeStatus
 from darner.records.storing import from_document, to_document
-
-_Pull = Row[*tuple[Any, ...]]
+from darner.store.tables.pull_requests import PullRow
 
 NO_MERGE = dict.fromkeys(("merge_record", "merge_due_at", "prove_at"))
 
 
-def merge_of(pull: _Pull | None) -> MergeRecord | None:
+def merge_of(pull: PullRow | None) -> MergeRecord | None:
     """None for a fix that was never darner's to merge, or that has been revised."""
     return from_document(pull.merge_record, MergeRecord) if pull and pull.merge_record else None
 
@@ -28,7 +27,7 @@ def merge_columns(fix: MergeRecord) -> dict[str, Any]:
     }
 
 
-def mark_merge(connection: Connection, pull: _Pull, fix: MergeRecord, now: float) -> None:
+def mark_merge(connection: Connection, pull: PullRow, fix: MergeRecord, now: float) -> None:
     """`pull` is the row from before `fix` was saved."""
     if fix.status == pull.merge_status:
         return
@@ -41,7 +40,7 @@ def mark_merge(connection: Connection, pull: _Pull, fix: MergeRecord, now: float
         mark_run(connection, pull.run_id, Mark.CI_PASSED, now)
 
 
-def ci_columns(pull: _Pull, fix: MergeRecord) -> dict[str, Any]:
+def ci_columns(pull: PullRow, fix: MergeRecord) -> dict[str, Any]:
     """What the merge did about CI, so that its result is awaited like any other."""
     if fix.merged_by_darner:
         return {"ci": CiState.PASSED}

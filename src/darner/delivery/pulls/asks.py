@@ -6,9 +6,9 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, select, update
 
-from darner.delivery.pulls.rows import PullRow, opened_of, wake
+from darner.delivery.pulls.rows import opened_of, wake
 from darner.store.database import upsert
-from darner.store.tables.pull_requests import pull_asks
+from darner.store.tables.pull_requests import PullRow, pull_asks
 
 
 class AskKind(StrEnum):

@@ -15,7 +15,6 @@ from darner.delivery.pulls.rows import (
     change_pull,
     forget_ended_revision,
     pull_of,
-    record_absence,
     record_reading,
 )
 from darner.delivery.pulls.visit import Visit
@@ -95,10 +94,7 @@ def check_pull(instance: Instance, run_id: str) -> float | None:
     idle = min(idle, due or idle)
     with instance.database.write() as connection:
         pull = pull_of(connection, run_id) or pull
-        if read:
-            record_reading(connection, pull, read, instance.now())
-        else:
-            record_absence(connection, pull, instance.now())
+        record_reading(connection, pull, read, instance.now())
         pull = pull_of(connection, run_id)
     is_open = pull is not None and pull.state == PullState.OPEN
     if not (read and is_open and settings.enabled):

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from darner.delivery.approval.deciding import run_to_decide
 from darner.delivery.handover.progress import progress_of
 from darner.delivery.pulls.asks import Ask, AskKind, add_ask
-from darner.delivery.pulls.rows import PullRow, opened_of, pull_of
+from darner.delivery.pulls.rows import opened_of, pull_of
 from darner.projects.access import Caller, Right
 from darner.projects.audit import audit
 from darner.projects.forge.logins import login_on, require_can_push
@@ -17,6 +17,7 @@ from darner.records.pulls import PullState
 from darner.records.refusals import Conflict, RefusalCode
 from darner.records.skips import SkipCode
 from darner.store.columns import new_id
+from darner.store.tables.pull_requests import PullRow
 
 
 def ask_for_ci(instance: Instance, caller: Caller, run_id: str, commit: str | None) -> None:

@@ -9,7 +9,7 @@ from darner.delivery.handover.progress import note_progress, progress_of
 from darner.delivery.merging.facts import is_issue_closed
 from darner.delivery.merging.records import merge_of
 from darner.delivery.pulls.asks import Ask, AskKind, open_asks, take_asks
-from darner.delivery.pulls.rows import PullRow, change_pull, forget_ended_revision, pull_of
+from darner.delivery.pulls.rows import change_pull, forget_ended_revision, pull_of
 from darner.delivery.pulls.visit import Visit
 from darner.projects.projects import lock_project
 from darner.records.codes import Code
@@ -19,7 +19,7 @@ from darner.records.statuses import IN_PROGRESS, Publication, RunStatus, RunTrig
 from darner.records.times import MINUTE
 from darner.runs.reasons import NoRun, NoRunCode
 from darner.runs.starting import start_run
-from darner.store.tables.runs import run_tasks, runs
+from darner.store.tables.runs import RunRow, run_tasks, runs
 
 # A review's comments arrive one by one, and should cost one run.
 GATHER_SECONDS = 10
@@ -93,7 +93,7 @@ def _drop_unasked(visit: Visit) -> None:
             take_asks(connection, visit.run_id, own)
 
 
-def _outcome(run: PullRow, commit: str) -> str | None:
+def _outcome(run: RunRow, commit: str) -> str | None:
     if run.status == RunStatus.AWAITING_APPROVAL:
         return "darner wrote a revision, which waits for a maintainer's approval."
     if run.status in IN_PROGRESS:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select, update
+from sqlalchemy import Connection, func, select, update
 
 from darner.delivery.merging.records import NO_MERGE, merge_columns
 from darner.delivery.watching.watches import after_ending
@@ -21,10 +21,8 @@ from darner.records.times import MINUTE
 from darner.runs.endings import finish_run
 from darner.runs.outcomes import Kind, count_pull
 from darner.store.database import upsert
-from darner.store.tables.pull_requests import handovers, pull_requests
-from darner.store.tables.runs import runs
-
-PullRow = Row[*tuple[Any, ...]]
+from darner.store.tables.pull_requests import PullRow, handovers, pull_requests
+from darner.store.tables.runs import RunRow, runs
 
 # Time for a labeller, or a person, to hold the fix before CI runs it.
 CI_DELAY = MINUTE
@@ -115,9 +113,14 @@ def record_revision(
         _settle(connection, run_id)
 
 
-def record_reading(connection: Connection, pull: PullRow, read: PullRequest, now: float) -> None:
-    """What the forge says now."""
+def record_reading(
+    connection: Connection, pull: PullRow, read: PullRequest | None, now: float
+) -> None:
+    """What the forge says now. None when it no longer has the pull request."""
     lock_project(connection, pull.project_id)
+    if read is None:
+        _record_absence(connection, pull, now)
+        return
     state = read.state
     # One that is reopened while the issue has another stays closed to darner.
     others = select(pull_requests.c.run_id).where(pull_requests.c.run_id != pull.run_id)
@@ -137,9 +140,7 @@ def record_reading(connection: Connection, pull: PullRow, read: PullRequest, now
     _show_state(connection, pull, state, now)
 
 
-def record_absence(connection: Connection, pull: PullRow, now: float) -> None:
-    """The forge no longer has it."""
-    lock_project(connection, pull.project_id)
+def _record_absence(connection: Connection, pull: PullRow, now: float) -> None:
     state = PullState.MERGED if pull.merged_at else PullState.CLOSED
     change_pull(connection, pull.run_id, state=state)
     _show_state(connection, pull, state, now)
@@ -175,7 +176,7 @@ def _show_state(connection: Connection, pull: PullRow, state: PullState, now: fl
         finish_run(connection, revising, RunStatus.COMPLETED, now, pull_request_skipped=skipped)
 
 
-def _locked_run(connection: Connection, run_id: str) -> PullRow | None:
+def _locked_run(connection: Connection, run_id: str) -> RunRow | None:
     """None when its project was deleted."""
     if project_id := connection.scalar(select(runs.c.project_id).filter_by(id=run_id)):
         lock_project(connection, project_id)

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from darner.delivery.pulls.rows import PullRow, change_pull, pull_of
+from darner.delivery.pulls.rows import change_pull, pull_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link
 from darner.projects.settings import Settings
 from darner.publishing.destination import Destination
 from darner.publishing.refusals import refusals
 from darner.records.pulls import PullRequest
+from darner.store.tables.pull_requests import PullRow
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from darner.projects.mirrors import mirrored
 from darner.projects.projects import lock_project
 from darner.records.lineage import SETTLING, WATCHED_FOR, DeployWait, Outcome
 from darner.records.statuses import IssueSource
-from darner.runs.lineages import AnyRow
 from darner.runs.outcomes import Reason, resolve_as_of
 from darner.runs.starting import start_follow_up
+from darner.store.database import AnyRow
 from darner.store.tables.runs import runs
 
 

@@ -22,8 +22,8 @@ from darner.projects.secrets import redactor_for
 from darner.records.deployment import Deployment, DeploymentStatus
 from darner.records.lineage import DeployWait
 from darner.records.problem import Problem
-from darner.runs.lineages import AnyRow
 from darner.runs.outcomes import Kind, count_pull
+from darner.store.database import AnyRow
 from darner.store.tables.lineage import watches
 
 _log = logging.getLogger(__name__)

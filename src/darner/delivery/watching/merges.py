@@ -15,7 +15,7 @@ from darner.records.lineage import DeployWait
 from darner.records.patch import Change, Patch
 from darner.records.problem import Problem
 from darner.records.storing import from_document, to_document
-from darner.runs.lineages import AnyRow
+from darner.store.database import AnyRow
 
 _MAX_FILES = 1000
 

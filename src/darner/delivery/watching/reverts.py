@@ -19,9 +19,9 @@ from darner.records.deployment import Deployment
 from darner.records.holds import HoldCode, hold
 from darner.records.lineage import SETTLING, DeployWait, Relation
 from darner.records.statuses import IssueStatus
-from darner.runs.lineages import AnyRow
 from darner.runs.outcomes import Reason, opened_since, resolve_as_of
 from darner.runs.site import Site
+from darner.store.database import AnyRow
 from darner.store.tables.lineage import lineage_runs, watches
 from darner.store.tables.runs import runs
 

@@ -9,8 +9,8 @@ from darner.publishing.outcomes import Skipped
 from darner.records.lineage import DeployWait
 from darner.records.skips import SkipCode
 from darner.records.ways import way_of
-from darner.runs.lineages import AnyRow
 from darner.runs.outcomes import opened_since
+from darner.store.database import AnyRow
 from darner.store.tables.lineage import watches
 from darner.store.tables.runs import runs
 

@@ -13,9 +13,9 @@ from darner.records.lineage import DeployWait
 from darner.records.pulls import PullState
 from darner.records.statuses import Channel, IssueSource, IssueStatus
 from darner.records.ways import way_of
-from darner.runs.lineages import AnyRow, hold_given
+from darner.runs.lineages import hold_given
 from darner.runs.outcomes import Kind, Reason, count_pull, resolve_as_of
-from darner.store.database import upsert
+from darner.store.database import AnyRow, upsert
 from darner.store.tables.events import events
 from darner.store.tables.lineage import watches
 from darner.store.tables.pull_requests import pull_requests

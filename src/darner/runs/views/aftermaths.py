@@ -22,7 +22,8 @@ from darner.records.lineage import (
 from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus
 from darner.redaction.redactor import Redactor
-from darner.runs.lineages import AnyRow, Lineage, lineages_of, tie_of
+from darner.runs.lineages import Lineage, lineages_of, tie_of
+from darner.store.database import AnyRow
 from darner.store.tables.lineage import lineage_runs, watches
 from darner.store.tables.runs import runs
 

@@ -19,8 +19,8 @@ from darner.records.storing import from_document
 from darner.runs.spending import usage_of
 from darner.runs.views.aftermaths import evidence_of
 from darner.runs.views.deliveries import workflows_of
-from darner.runs.views.summaries import STAGES, RunRow, run_summaries
-from darner.store.tables.runs import run_results, runs
+from darner.runs.views.summaries import STAGES, run_summaries
+from darner.store.tables.runs import RunRow, run_results, runs
 
 
 def require_readable(

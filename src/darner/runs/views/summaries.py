@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from darner.fixing.views import MAY_ADD_CREDENTIAL, hide_fields
 from darner.issues.summaries import (
@@ -42,7 +42,6 @@ from darner.store.database import among
 from darner.store.tables.runs import run_resources, runs
 
 Role = Literal["issue", "cause", "fix"]
-RunRow = Row[*tuple[Any, ...]]
 
 STAGES = (RunStatus.QUEUED, *WORKING)
 _STEPS = {Autonomy.DIAGNOSE_ONLY: 2, Autonomy.OPEN_PR: 4, Autonomy.MERGE: 6}

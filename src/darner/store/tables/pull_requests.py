@@ -3,9 +3,11 @@
 from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text, text
 
 from darner.store.columns import Document, Id, Time, Words, metadata
+from darner.store.database import AnyRow
 from darner.store.tables.projects import project_column
 from darner.store.tables.runs import run_column
 
+PullRow = AnyRow
 _IS_OPEN = text("state = 'open'")
 _IS_HELD = text("held_workflows IS NOT NULL")
 

@@ -17,8 +17,10 @@ from sqlalchemy import (
 
 from darner.records.statuses import IN_PROGRESS, WORKING
 from darner.store.columns import Document, Id, Time, Words, metadata
+from darner.store.database import AnyRow
 from darner.store.tables.projects import project_column
 
+RunRow = AnyRow
 _KINDS = ("status", "category", "pull_request_state")
 
 
