@@ -14,8 +14,8 @@ from darner.store.tables.projects import credentials
 def keep_credential(
     instance: Instance, connection: Connection, name: str, value: str, project_id: str | None = None
 ) -> None:
-    sealed = instance.vault.seal(value)
-    put(connection, credentials, name=name, project_id=project_id, sealed_value=sealed)
+    row = {"project_id": project_id, "sealed_value": instance.vault.seal(value)}
+    put(connection, credentials, name=name, **row)
     note_change(connection, project_id)
 
 
