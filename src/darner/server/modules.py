@@ -7,7 +7,7 @@ from typing import Any
 
 
 def defined_in(package: ModuleType, name: str) -> list[Any]:
-    """What each module calls `name`, in the order of the modules' names."""
-    found = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+    """What each module calls `name`, subfolders included, in the order of their names."""
+    found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     modules = [importlib.import_module(module.name) for module in found]
     return [getattr(module, name) for module in modules if hasattr(module, name)]

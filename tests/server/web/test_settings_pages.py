@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from darner.projects.controls import Controls
 from darner.projects.settings import Settings
-from darner.server.web.setting_fields import BUDGETS, ENABLED, PAGES
-from darner.server.web.setting_forms import fields_in
+from darner.server.web.pages.settings.edits import fields_in
+from darner.server.web.pages.settings.fields import BUDGETS, ENABLED, PAGES
 from tests.kit.browser import surfer
 from tests.kit.instances import api, make_issue, make_project
 from tests.kit.repos import make_repo

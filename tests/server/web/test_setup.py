@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from darner.projects.forge.clients import CALLBACK_PATH
 from darner.projects.forge.roles import CHECK_SECONDS, follow_forge_roles
-from darner.server.web.pages.setup_repository import name_for
+from darner.server.web.pages.setup.repository import name_for
 from tests.kit import till
 from tests.kit.browser import chromium, link_for, served, surfer, tab  # noqa: F401
 from tests.kit.forges import new_scene, scene  # noqa: F401

@@ -15,8 +15,8 @@ from darner.records.problem import Problem
 from darner.records.refusals import Forbidden
 from darner.records.times import MINUTE
 from darner.server.web.menu import Entry
+from darner.server.web.pages.setup.frame import framed_page, origin_of
 from darner.server.web.sessions import start_session
-from darner.server.web.setup_frame import framed_page, origin_of
 from darner.server.web.visit import Anyone, Guest, SignedIn, signed_in
 
 router = APIRouter()

@@ -7,8 +7,8 @@ from darner.projects.controls import Controls
 from darner.server.api import controls as api
 from darner.server.web.forms import Filled, Posted
 from darner.server.web.menu import Entry
-from darner.server.web.setting_fields import BUDGETS
-from darner.server.web.setting_forms import change_in, fields_in, texts_of
+from darner.server.web.pages.settings.edits import change_in, fields_in, texts_of
+from darner.server.web.pages.settings.fields import BUDGETS
 from darner.server.web.visit import SignedIn, Visit
 
 router = APIRouter(prefix="/projects/{project_id}/settings")

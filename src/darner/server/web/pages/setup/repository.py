@@ -13,8 +13,8 @@ from darner.projects.links import link_of
 from darner.records.problem import Problem
 from darner.server.api import projects, repositories
 from darner.server.web.forms import Filled, Posted
-from darner.server.web.setup_frame import SettingUp, framed_page
-from darner.server.web.setup_steps import path_to
+from darner.server.web.pages.setup.frame import SettingUp, framed_page
+from darner.server.web.pages.setup.steps import path_to
 from darner.server.web.visit import Visit
 
 router = APIRouter()

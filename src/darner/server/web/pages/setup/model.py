@@ -10,7 +10,7 @@ from darner.projects.model import NewModel
 from darner.server.api import model as api
 from darner.server.web.forms import Filled, Posted
 from darner.server.web.menu import Entry
-from darner.server.web.setup_frame import SettingUp, framed_page, path_after
+from darner.server.web.pages.setup.frame import SettingUp, framed_page, path_after
 from darner.server.web.visit import SignedIn, Visit
 
 router = APIRouter()

@@ -16,8 +16,8 @@ from darner.server.api import projects as projects_api
 from darner.server.api import settings as api
 from darner.server.web.forms import Filled, Posted
 from darner.server.web.menu import Entry
-from darner.server.web.setting_fields import ENABLED, GENERAL, PAGES, Page
-from darner.server.web.setting_forms import Field, Json, change_in, fields_in, texts_of
+from darner.server.web.pages.settings.edits import Field, Json, change_in, fields_in, texts_of
+from darner.server.web.pages.settings.fields import ENABLED, GENERAL, PAGES, Page
 from darner.server.web.visit import SignedIn, Visit
 
 router = APIRouter(prefix="/projects/{project_id}")

@@ -15,7 +15,7 @@ from darner.projects.forge.roles import identity_of
 from darner.server.api import forges as api
 from darner.server.web.forms import Filled, Posted
 from darner.server.web.menu import Entry
-from darner.server.web.setup_frame import SettingUp, framed_page, origin_of, path_after
+from darner.server.web.pages.setup.frame import SettingUp, framed_page, origin_of, path_after
 from darner.server.web.visit import Anyone, SignedIn, Visit
 
 router = APIRouter()

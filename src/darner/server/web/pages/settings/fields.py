@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from darner.records.review import Severity
-from darner.server.web.setting_forms import (
+from darner.server.web.pages.settings.edits import (
     LINES,
     MOMENT,
     NUMBER,

@@ -21,8 +21,8 @@ from darner.runs.starting import why_no_run
 from darner.runs.views.listing import first_run_id
 from darner.server.api import projects, sentry, settings
 from darner.server.web.forms import Filled, Posted
-from darner.server.web.setup_frame import SettingUp, framed_page
-from darner.server.web.setup_steps import path_to, steps_of
+from darner.server.web.pages.setup.frame import SettingUp, framed_page
+from darner.server.web.pages.setup.steps import path_to, steps_of
 from darner.server.web.visit import Visit
 from darner.sources.sentry.connections import NewSentryConnection
 

@@ -56,4 +56,4 @@ def _page(visit: Visit, form: Filled, added: object = None) -> Response:
     asking = visit.instance, visit.caller, visit.project_id
     found = notifications.list_notification_destinations(*asking).data
     shown = {"destinations": found, "topics": Topic, "added": added}
-    return visit.page("notifications.html", form.status, form=form, **shown)
+    return visit.page("settings/notifications.html", form.status, form=form, **shown)

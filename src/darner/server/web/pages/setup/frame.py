@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from darner.projects.fields import Uuid
 from darner.server.web.forms import Filled
-from darner.server.web.setup_steps import Step, steps_of
+from darner.server.web.pages.setup.steps import Step, steps_of
 from darner.server.web.visit import SignedIn, Visit
 
 

@@ -1,0 +1,1 @@
+"""The steps of the first run. Some are pages of the settings too."""
