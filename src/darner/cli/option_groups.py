@@ -9,6 +9,12 @@ from typing import Annotated, Any
 from typer import Option
 
 from darner.cli.options import Sandbox
+from darner.records.defaults import (
+    COMMAND_MEMORY_MB,
+    COMMAND_SECONDS,
+    RUN_COST_USD,
+    RUN_MINUTES,
+)
 
 
 def _command(flag: str, about: str) -> Any:
@@ -43,18 +49,25 @@ class Isolation:
         list[str] | None, Option(metavar="HOST", help="Set-up reaches only these. Repeatable.")
     ] = None
     no_network: Annotated[bool, Option("--no-network", help="Set-up reaches nothing.")] = False
-    command_seconds: Annotated[int, _number("--command-seconds", 1, "Time for one command.")] = 900
-    memory_mb: Annotated[int, _number("--memory-mb", 64, "Memory for one command.")] = 4096
+    command_seconds: Annotated[int, _number("--command-seconds", 1, "Time for one command.")] = (
+        COMMAND_SECONDS
+    )
+    memory_mb: Annotated[int, _number("--memory-mb", 64, "Memory for one command.")] = (
+        COMMAND_MEMORY_MB
+    )
 
 
 @dataclass(frozen=True)
 class Spending:
     max_cost: Annotated[
-        float | None, _number("--max-cost", 0, "Dollars for the model; 2 by default.")
+        float | None,
+        _number("--max-cost", 0, f"Dollars for the model; {RUN_COST_USD:g} by default."),
     ] = None
     max_tokens: Annotated[int | None, _number("--max-tokens", 1, "Tokens in all.")] = None
     max_steps: Annotated[int | None, _number("--max-steps", 1, "Calls to the model.")] = None
-    max_minutes: Annotated[float, _number("--max-minutes", 0, "Time for the whole run.")] = 30
+    max_minutes: Annotated[float, _number("--max-minutes", 0, "Time for the whole run.")] = (
+        RUN_MINUTES
+    )
 
 
 @dataclass(frozen=True)

@@ -5,24 +5,26 @@ from bisect import bisect_left
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from darner.models.interface import Model
+from darner.models.interface import Model, is_priced
 from darner.models.tokens import most_input_tokens
 from darner.records.conversation import Prompt, Reply, Usage
+from darner.records.defaults import (
+    RUN_COST_USD,
+    RUN_UNPRICED_TOKENS,
+)
 from darner.records.failures import FailureCode, RunFailure
 from darner.records.plurals import counted
 
 MAX_OUTPUT_TOKENS = 16_000
 MIN_OUTPUT_TOKENS = 2_000
 DEFAULT_TOKENS = 1_000_000
-# Tokens are all that bounds the bill for a model with no price.
-DEFAULT_UNPRICED_TOKENS = 250_000
 
 
 @dataclass(frozen=True)
 class Allowance:
     """`tokens` counts input and output together. A step is one call."""
 
-    cost_usd: float = 2.0
+    cost_usd: float = RUN_COST_USD
     tokens: int | None = None
     steps: int = 40
 
@@ -37,8 +39,8 @@ class Budget:
     def __init__(self, model: Model, allowance: Allowance) -> None:
         self._model = model
         self._allowance = allowance
-        self.is_priced = model.worst_cost(1, 1) is not None
-        default = DEFAULT_TOKENS if self.is_priced else DEFAULT_UNPRICED_TOKENS
+        self.is_priced = is_priced(model)
+        default = DEFAULT_TOKENS if self.is_priced else RUN_UNPRICED_TOKENS
         self.max_tokens = default if allowance.tokens is None else allowance.tokens
         self._reserved: list[Usage] = []
         self._settled = asyncio.Event()
