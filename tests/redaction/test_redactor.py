@@ -176,6 +176,7 @@ def test_code_stays_as_it_is(redactor, code):
     [
         'password = "«hunter2»"',
         'password: str = "«Tr0ub4dor&3»"',
+        'var password string = "«Tr0ub4dor&3»"',
         'else: password = "«Tr0ub4dor&3»"',
         'PASSWORD = "«correcthorsebatterystaple»"',
         "SECRET_KEY = '«django-insecure-k#2v(z!8w@q^5m)x0=r$t»'",

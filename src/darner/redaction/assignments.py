@@ -13,6 +13,7 @@ _NAME = re.compile(
     r"""(?<![\w.-])(?P<name>[\w.-]++)(?:
         (?:\\{0,3}["'])?(?:\]|%5D)?(?P<sign>
             :[ ]?[\w.\[\]]{1,40}(?:[ ]\|[ ]\w+)?[ ]=[ ]   # password: str = value
+          | [ ]string[ ]=[ ]                               # var password string = value
           | [ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:))[ \t]*+)
       | (?P<pair>\\{0,3}["'],[ ]?)(?=b?\\{0,3}["'])        # ('password', 'value')
       | (?P<tag>>)(?=[^<>\n]++</)                          # <password>value</password>
@@ -49,7 +50,7 @@ def assignment_clues(text: str) -> Iterator[int]:
     signs = _SIGN_AND_NAME.finditer(text[::-1])
     yield from [len(text) - found.end() for found in signs if _is_telling_backwards(found[1])]
     yield from (found.start() for found in _OPTION.finditer(text) if secrecy(found[0]))
-    yield from offsets(text, ["</"])
+    yield from offsets(text, ["</", " string = "])
 
 
 def find_assigned(text: str, *, in_code: bool) -> Iterator[Secret]:
