@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import delete
 
-from darner.delivery.watching import finding
+from darner.delivery.watching import looking
 from darner.delivery.watching.checking import watch_fixes
 from darner.records.lineage import SETTLING
 from darner.records.problem import Problem
@@ -112,7 +112,7 @@ def test_each_deployment_gets_eight_attempts(shipper, monkeypatch):
         raise Problem("The server is down.", "Wait.")
 
     with monkeypatch.context() as outage:
-        outage.setattr(finding, "repository_with", unreachable)
+        outage.setattr(looking, "repository_with", unreachable)
         shipper.deploy()
         assert wait_of(shipper, run) == "repository_unreadable"
         for _ in range(12):
