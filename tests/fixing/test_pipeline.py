@@ -179,6 +179,17 @@ def test_a_repository_without_tests_gets_a_script_that_is_not_committed(tmp_path
     assert (result.fix.patch.paths, result.script.content) == (["till/cart.py"], script)
 
 
+def test_a_number_too_long_to_read_and_half_a_surrogate_pair_end_no_run(tmp_path):
+    script = "from till.cart import total\nassert total([{'price': 3}]) == 3  # \ud83d\n"
+    endless = {"name": "submit", "arguments": f'{{"title": {"1" * 5000}}}'}
+    model = ScriptedModel(endless, submit(FIX_EDIT, script=script))
+    files = {"tests/test_cart.py": None, "tests/__init__.py": None}
+    result = run_with(model, tmp_path, files=files, resource=Resource("till"))
+    assert "do not fit" in model.heard()[1]
+    assert result.verdict.proof.status == "reproduced"
+    assert result.script.content.endswith("# ?\n")
+
+
 def test_a_test_with_another_failure_is_sent_back_once(tmp_path):
     model = ScriptedModel(OTHER_FAILURE, submit())
     result = run_with(model, tmp_path)

@@ -30,6 +30,16 @@ def test_the_two_reviewers_have_their_own_briefs_and_fresh_contexts(tmp_path):
     assert "Prices are cents." in second.turns[0].text
 
 
+def test_reviewers_are_told_which_file_is_deleted_or_made_empty(tmp_path):
+    gone, empty = {"path": "till/old.py", "delete": True}, {"path": "till/blank.py"}
+    model = ScriptedModel(submit(TEST_EDIT, FIX_EDIT, gone, empty))
+    run_with(model, tmp_path, files={"till/old.py": "RATE = 2\n"})
+    diff = model.heard("reviewer-cause-1")[0].partition("<diff>")[2].partition("</diff>")[0]
+    assert "--- a/till/old.py\n+++ /dev/null\n" in diff
+    assert "b/till/blank.py\nnew file" in diff
+    assert "a/till/cart.py" not in diff
+
+
 def test_a_finding_sends_the_fix_back_and_the_next_round_reads_the_answer(tmp_path):
     revision = submit(COMMENT, answers=["Said why in a comment."])
     model = ScriptedModel(GOOD, revision, reviewer_cause_1=[report(finding("minor"))])

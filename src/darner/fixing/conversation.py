@@ -91,7 +91,7 @@ class Conversation:
         answer, understood = None, False
         for number, call in enumerate(reply.calls):
             try:
-                arguments = msgspec.convert(json.loads(call.arguments or "{}"), Arguments)
+                arguments = _arguments_of(call)
                 if call.name == self.closing.name and answer is None:
                     answer, self._unanswered = arguments, call
                 elif call.name in self.lookups and number < MAX_CALLS_PER_REPLY:
@@ -99,10 +99,20 @@ class Conversation:
                     understood = True
                 else:
                     self._say("Ignored: an unknown tool, or one call too many.", call)
-            except (json.JSONDecodeError, RecursionError, msgspec.ValidationError) as error:
+            except (RecursionError, msgspec.DecodeError) as error:
                 self._say(f"The arguments do not fit the tool: {error}", call)
         return answer, understood
 
     def _say(self, text: str, answering: ToolCall | None = None) -> None:
         text = self.line.hide(text)
         self._turns.append(ToolResult(answering, text) if answering else Said(text))
+
+
+def _arguments_of(call: ToolCall) -> Arguments:
+    """JSON can spell half of a surrogate pair, which no file, process or database takes."""
+    try:
+        given = json.loads(call.arguments or "{}")
+    except ValueError as error:  # Also for a number with thousands of digits.
+        raise msgspec.DecodeError(str(error)) from None
+    encodable = json.dumps(given, ensure_ascii=False).encode(errors="replace")
+    return msgspec.convert(json.loads(encodable), Arguments)

@@ -1,5 +1,6 @@
 """Two reviewers read a fix at the same time, each with a fresh context and a brief of its own."""
 
+import re
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -30,6 +31,12 @@ BRIEFS = ("cause", "callers")
 PATIENCE = 3
 CODE_CHARACTERS = 5500
 
+# One line must name each file: a deleted one has no `+++ b/`, and an empty one no `---` either.
+_NEEDLESS_HEADER = re.compile(
+    r"^(?:index .*\n|diff --git .*\n(?=(?:(?:new|old|deleted|index) .*\n)*--- )"
+    r'|--- .*\n(?=\+\+\+ "?b/.*\n@@ ))',
+    re.MULTILINE,
+)
 _PLACE = {"file": TEXT, "line": NUMBER}
 _FIELDS = {
     "findings": many(
@@ -102,12 +109,9 @@ class Reviewers:
         return await together(*map(one, BRIEFS))
 
     def _diff(self, patch: Patch) -> str:
-        """Without git's header lines, which add nothing."""
+        """Without those of git's header lines that add nothing."""
         diff = write_diff(Patch.of(with_source_hidden(change, self.base.hide) for change in patch))
-        noise = ("diff --git ", "index ", "--- a/", "--- /dev/null")
-        return "\n".join(line for line in diff.split("\n") if not line.startswith(noise)).strip(
-            "\n"
-        )
+        return _NEEDLESS_HEADER.sub("", diff).strip("\n")
 
 
 async def _report(talk: Conversation, message: str, signs: int) -> Report | FailureCode:

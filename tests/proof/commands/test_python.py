@@ -30,6 +30,14 @@ SETUPS = {
         {"requirements/base.txt": "PyTest>=8", "requirements/local.txt": "-r base.txt\n"},
         ["pip install -r requirements/local.txt"],
     ),
+    "a constraint pins a package and does not install it": (
+        {"requirements.txt": "-c pins.txt\nflask", "pins.txt": "flask==3.1\npytest==8"},
+        ["pip install -r requirements.txt", "pip install pytest"],
+    ),
+    "a file may be both a constraint and a requirement": (
+        {"requirements.txt": "-r pins.txt\n-c pins.txt", "pins.txt": "pytest==8"},
+        ["pip install -r requirements.txt"],
+    ),
     "files may include each other": (
         {"requirements.txt": "-r requirements.txt\npytest"},
         ["pip install -r requirements.txt"],

@@ -3,7 +3,6 @@
 import ast
 import re
 import sys
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from darner.policy.files.manifests import value_at
 from darner.proof.commands.folder import Folder, string, strings, table
 from darner.proof.commands.workspaces import is_member
+from darner.records.syntax import parse_python
 
 _PLAIN_BACKENDS = ("setuptools", "hatchling", "flit_core", "poetry", "pdm", "uv_build")
 _BUILD_STEP = re.compile(
@@ -35,10 +35,7 @@ class PythonProject:
     @cached_property
     def setup_py(self) -> dict[str, Any]:
         """The arguments of `setup()` that are literals, or names bound to literals."""
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                module = ast.parse(self.folder.text("setup.py"))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        if (module := parse_python(self.folder.text("setup.py").encode())) is None:
             return {}
         bound = {
             node.targets[0].id: node.value

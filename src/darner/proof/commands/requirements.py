@@ -13,7 +13,8 @@ from darner.proof.commands.shell import words
 _NAME = re.compile(r"\s*([A-Za-z0-9][\w.-]*)")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _JOINED = re.compile(r"(-[rce])(.+)|(--[a-z-]+)=(.*)")
-_FILE_OPTIONS = ("-r", "--requirement", "-c", "--constraint")
+_CONSTRAINT_OPTIONS = ("-c", "--constraint")
+_FILE_OPTIONS = ("-r", "--requirement", *_CONSTRAINT_OPTIONS)
 _OPTIONS_WITH_VALUE = (
     *("-i", "--index-url", "--extra-index-url", "--trusted-host", "--prefix", "--target"),
     *("--group", "--extra", "--only-binary", "--no-binary", "--python", "--hash"),
@@ -37,20 +38,22 @@ class Requirements:
 def read_requirements(folder: Folder, arguments: Sequence[str]) -> Requirements:
     """What `pip install ARGUMENTS` asks for when run in a folder, through every included file."""
     found = Requirements()
-    waiting = [(folder, list(arguments))]
+    seen: set[tuple[str, str]] = set()
+    waiting = [(folder, list(arguments), "")]
     while waiting:
-        beside, line = waiting.pop()
+        beside, line, included_by = waiting.pop()
         for option, value in _options(line):
             if option in _FILE_OPTIONS:
-                if beside.path(value) not in found.files:
+                if (option, beside.path(value)) not in seen:
+                    seen.add((option, beside.path(value)))
                     found.files.add(beside.path(value))
                     inner = beside.enter(posixpath.dirname(value))
-                    waiting += [(inner, words) for words in _lines(beside, value)]
+                    waiting += [(inner, words, option) for words in _lines(beside, value)]
             elif "://" not in value and (value.startswith((".", "file:")) or "/" in value):
                 # pip finds included files beside the includer, but folders from where it runs.
                 path = folder.path(value.removeprefix("file:").partition("[")[0])
                 (found.editable if option in ("-e", "--editable") else found.copied).add(path)
-            else:
+            elif included_by not in _CONSTRAINT_OPTIONS:  # A constraint installs nothing.
                 found.names |= package_names([value])
     return found
 

@@ -10,12 +10,13 @@ from typing import Any
 
 from darner.proof.commands.folder import Folder
 from darner.records.problem import Problem
+from darner.records.statuses import ResourceType
 from darner.records.tree import Tree, decode
 
 FILE_NAME = "darner.toml"
 MAX_MB = 1
-TYPES = ("function", "durable_function", "frontend", "service")
 
+_TYPES = tuple(ResourceType)
 _KEYS = ("root", "setup", "build", "test", "lint", "services", "image", "env", "type")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _IMAGE = re.compile(r"(?:\w[\w.:/@-]*)?")
@@ -103,8 +104,8 @@ def _entry(name: str | None, keys: dict[str, Any], tree: Tree) -> Settings:
                 values[key] = _root(prefix + key, value, tree)
             case "image" if not (isinstance(value, str) and _IMAGE.fullmatch(value)):
                 raise _wrong(prefix + key, "is not an image's name", 'Write one like "node:22".')
-            case "type" if value not in TYPES:
-                remedy = suggest(str(value), TYPES, f"Choose from {', '.join(TYPES)}.")
+            case "type" if value not in _TYPES:
+                remedy = suggest(str(value), _TYPES, f"Choose from {', '.join(_TYPES)}.")
                 raise _wrong(prefix + key, f"cannot be {value!r}", remedy)
             case _:
                 values[key] = value
