@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from darner.fixing.views import HIDDEN, MAY_ADD_CREDENTIAL, hide_fields, result_view
+from darner.fixing.hiding import HIDDEN, hide_fields
+from darner.fixing.views import MAY_ADD_CREDENTIAL, result_view
 from darner.records.holds import Hold, HoldCode
 from darner.records.patch import Patch
 from darner.records.proof import CommandCheck, Verdict

@@ -1,12 +1,19 @@
 """Takes the secrets out of records, before a model or a person sees them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
+from darner.proof.views import Json
 from darner.records.event import MappedError
 from darner.records.patch import Change
 from darner.records.tree import decode
 from darner.redaction.redactor import Redactor
+
+HIDDEN = "Hidden: this field matched a secret."
+_PATH_FIELDS = ("path", "paths", "file", "files", "changed_files")
+# What a reviewer or a rule says of a file may quote its path.
+ABOUT_A_PATH = ("explanation", "question")
 
 
 def with_secrets_hidden(error: MappedError, redactor: Redactor) -> MappedError:
@@ -32,3 +39,43 @@ def with_source_hidden(change: Change, hide: Callable[[str], str]) -> Change:
         return content if (shown := hide(text)) == text else shown.encode()
 
     return replace(change, before=hidden(change.before), after=hidden(change.after))
+
+
+def hide_fields(value: Any, redactor: Redactor, name: str = "") -> Any:
+    """A text with a secret in it is hidden whole, since the rest may give the secret away."""
+    texts = set(_texts_in(value))
+    # One search of them all costs a tenth of a search of each.
+    has_any = redactor.holds_secret("\n".join(texts))
+    secret = set(filter(redactor.holds_secret, texts)) if has_any else set()
+
+    def is_bad_path(text: str) -> bool:
+        return text in secret or not text.isprintable()
+
+    def shown(text: str, field: str, record: Json) -> str:
+        if field in _PATH_FIELDS:
+            return "" if is_bad_path(text) else text
+        paths = [record.get(one) for one in _PATH_FIELDS] if field in ABOUT_A_PATH else []
+        return HIDDEN if text in secret or any(map(is_bad_path, _texts_in(paths))) else text
+
+    return with_texts_changed({name: value}, shown)[name]
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
+
+
+def with_texts_changed(record: Json, change: Callable[[str, str, Json], str]) -> Json:
+    """`change` gets each text at any depth, its field's name, and the record that has the field."""
+
+    def changed(value: Any, field: str) -> Any:
+        if isinstance(value, str):
+            return change(value, field, record)
+        if isinstance(value, dict):
+            return with_texts_changed(value, change)
+        return [changed(v, field) for v in value] if isinstance(value, list | tuple) else value
+
+    return {field: changed(value, field) for field, value in record.items()}

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Executable, case, func, select
 
-from darner.fixing.views import hide_fields
+from darner.fixing.hiding import hide_fields
 from darner.projects.fields import Moment, Uuid
 from darner.records.review import Severity
 from darner.records.statuses import Channel, IssueSource, IssueStatus, ResourceType

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from darner.fixing.views import hide_fields
+from darner.fixing.hiding import hide_fields
 from darner.issues.told import told_of
 from darner.proof.views import Json
 from darner.records.storing import to_document

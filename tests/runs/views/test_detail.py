@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import insert
 
-from darner.fixing.views import HIDDEN, result_view
+from darner.fixing.hiding import HIDDEN
+from darner.fixing.views import result_view
 from darner.projects.secrets import redactor_for, set_secrets
 from darner.records.patch import Patch
 from darner.records.run import Fix

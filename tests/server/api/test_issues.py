@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from darner.fixing.views import HIDDEN
+from darner.fixing.hiding import HIDDEN
 from darner.issues.events.recording import record_event
 from darner.projects.secrets import set_secrets
 from darner.records.event import Event, Frame, Raised

@@ -34,7 +34,7 @@ def doctor(
     from darner.cli.local.forge_checkups import check_forge
     from darner.cli.secrets import own_redactor
     from darner.cli.terminal.page import Page
-    from darner.fixing.views import hide_fields
+    from darner.fixing.hiding import hide_fields
     from darner.records.concurrency import together
 
     redactor = own_redactor()

@@ -13,7 +13,7 @@ from darner.cli.local.checkout import Checkout
 from darner.cli.option_groups import Target
 from darner.cli.terminal.output import warn
 from darner.cli.terminal.progress import progress
-from darner.fixing.views import hide_fields
+from darner.fixing.hiding import hide_fields
 from darner.forges.interface import RateLimited, Unavailable
 from darner.git.commits import configured_author
 from darner.policy.patches.rules import PatchRules

@@ -20,9 +20,9 @@ from darner.cli.option_groups import Isolation, Spending
 from darner.cli.terminal.output import print_json, warn
 from darner.cli.terminal.progress import progress
 from darner.fixing.commits import branch_name, commit_message, fix_summary
-from darner.fixing.hiding import with_secrets_hidden
+from darner.fixing.hiding import hide_fields, with_secrets_hidden
 from darner.fixing.pipeline import run_task
-from darner.fixing.views import hide_fields, result_view
+from darner.fixing.views import result_view
 from darner.fixing.workplace import Workplace
 from darner.git.branches import commit_on_branch, require_room_for_branch
 from darner.git.history import recent_commits, released_commit

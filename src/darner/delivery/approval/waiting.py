@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import CompoundSelect, Connection, exists, func, select, union_all
 
 from darner.delivery.approval.approvals import is_whole
-from darner.fixing.views import hide_fields
+from darner.fixing.hiding import hide_fields
 from darner.projects.access import Caller
 from darner.projects.fields import Moment, Uuid
 from darner.projects.instance import Instance

@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from darner.fixing.views import HIDDEN, hide_fields
+from darner.fixing.hiding import HIDDEN, hide_fields
 from darner.issues.events.samples import sampled_events
 from darner.issues.lookup import find_issue
 from darner.projects.instance import Instance

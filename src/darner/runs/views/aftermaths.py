@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, func, select
 
-from darner.fixing.views import hide_fields
+from darner.fixing.hiding import hide_fields
 from darner.projects.fields import Moment, Uuid
 from darner.proof.views import Json, explained
 from darner.records.lineage import (

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, func, select
 
-from darner.fixing.views import hide_fields
+from darner.fixing.hiding import hide_fields
 from darner.projects.fields import Moment
 from darner.proof.views import Json
 from darner.publishing.outcomes import DraftReason

@@ -5,7 +5,8 @@ from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, select
 
-from darner.fixing.views import hide_fields, result_view
+from darner.fixing.hiding import hide_fields
+from darner.fixing.views import result_view
 from darner.issues.told_views import told_view
 from darner.projects.access import Caller
 from darner.projects.instance import Instance

@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from darner.fixing.views import hide_fields
+from darner.fixing.hiding import hide_fields
 from darner.issues.events.samples import latest_event
 from darner.issues.events.views import event_view
 from darner.issues.lookup import find_issue

@@ -6,7 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
-from darner.fixing.views import MAY_ADD_CREDENTIAL, hide_fields
+from darner.fixing.hiding import hide_fields
+from darner.fixing.views import MAY_ADD_CREDENTIAL
 from darner.issues.summaries import (
     IssueSummary,
     ResourceLabel,

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
-from darner.fixing.views import hide_fields
+from darner.fixing.hiding import hide_fields
 from darner.projects.access import Caller
 from darner.projects.fields import IdPrefix, Moment, Uuid
 from darner.projects.instance import Instance
