@@ -17,12 +17,13 @@ from darner.projects.locations import locate
 from darner.projects.merging import restart_merging
 from darner.projects.mirrors import fetch_repository, prune_mirrors, remote_for
 from darner.projects.projects import lock_project
-from darner.projects.resources import clean_root, sync_resources
+from darner.projects.resources import sync_resources
 from darner.projects.secret_stamps import note_change
 from darner.proof.commands.folder import Folder
 from darner.proof.commands.settings import Settings, committed_settings
 from darner.records.problem import Problem
 from darner.records.refusals import Forbidden
+from darner.records.resource import clean_root
 from darner.store.columns import new_id
 from darner.store.tables.projects import repository_links
 

@@ -1,6 +1,5 @@
 """The parts of a project that are deployed on their own, and that errors come from."""
 
-import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from darner.proof.commands.settings import Settings
 from darner.records.excerpts import some_of
 from darner.records.problem import Problem
 from darner.records.refusals import Conflict, NotFound
+from darner.records.resource import clean_root
 from darner.records.statuses import ResourceType
 from darner.store.columns import new_id
 from darner.store.database import upsert
@@ -104,14 +104,6 @@ def sync_resources(
     for entry in declared:
         resource_id = ensure_resource(connection, project_id, entry.name or namesake)
         _restore(connection, resource_id, type=entry.type, root=entry.root, declared_at=now)
-
-
-def clean_root(root: str) -> str:
-    """A folder from the repository's top, which itself is ""."""
-    path = posixpath.normpath(root.strip().replace("\\", "/") or ".")
-    if path.startswith("/") or path.split("/")[0] == ".." or not path.isprintable():
-        raise Problem("The root is not a folder of a repository.", "Write one like services/api.")
-    return "" if path == "." else path
 
 
 def holders(paths: Iterable[str], roots: Mapping[str, str]) -> set[str]:

@@ -19,7 +19,7 @@ from darner.projects.instance import Instance
 from darner.projects.links import link_of
 from darner.projects.mirrors import mirrored
 from darner.projects.projects import lock_project
-from darner.projects.resources import clean_root, ensure_resource
+from darner.projects.resources import ensure_resource
 from darner.projects.secrets import redactor_for
 from darner.records.deployment import (
     FULL_HASH,
@@ -30,6 +30,7 @@ from darner.records.deployment import (
     Verification,
 )
 from darner.records.problem import Problem
+from darner.records.resource import clean_root
 from darner.records.statuses import ResourceType
 from darner.records.times import DAY
 from darner.store.columns import new_id, storable

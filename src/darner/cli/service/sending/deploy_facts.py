@@ -8,9 +8,9 @@ from darner.errors.streams import Content
 from darner.git.deployed import deployed_folder_id
 from darner.git.history import uncommitted
 from darner.git.repository import Repository
-from darner.projects.resources import clean_root
 from darner.records.deployment import FULL_HASH, MAX_LOG_CHARACTERS
 from darner.records.problem import Problem
+from darner.records.resource import clean_root
 
 
 def code_facts(repo: Path, commit: str | None, root: str, files: Path | None) -> dict[str, object]:

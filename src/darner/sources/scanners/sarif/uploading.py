@@ -13,8 +13,8 @@ from darner.projects.access import Caller, Right, authorise
 from darner.projects.audit import audit
 from darner.projects.instance import Instance
 from darner.projects.projects import lock_project
-from darner.projects.resources import clean_root
 from darner.records.refusals import Conflict
+from darner.records.resource import clean_root
 from darner.sources.scanners.fates import TAKEN, Fate
 from darner.sources.scanners.placing import check_out, required_link
 from darner.sources.scanners.sarif.allowance import PER_DAY, allowance_of
