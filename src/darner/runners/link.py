@@ -3,12 +3,12 @@
 import asyncio
 import logging
 import random
-from ipaddress import ip_address
 from typing import TypeVar
 
 import httpx
 from msgspec import DecodeError, Struct, msgpack
 
+from darner.records.hosts import is_loopback
 from darner.records.problem import Problem
 from darner.runners.protocol import NEWS_SECONDS, PATHS, Hello, News, Standing, Welcome
 
@@ -37,19 +37,12 @@ def checked_url(url: str, *, allow_http: bool) -> httpx.URL:
         is_web = False
     if not is_web or parsed.userinfo or parsed.query or parsed.fragment:
         raise Problem("The server's address is not a plain http or https URL.", remedy)
-    if parsed.scheme == "http" and not (allow_http or _is_loopback(parsed.host)):
+    if parsed.scheme == "http" and not (allow_http or is_loopback(parsed.host)):
         raise Problem(
             "Over plain http, the network could read the token and the code, and forge a proof.",
             "Use https, or add --allow-http on a network that you trust.",
         )
     return parsed
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 class Link:
@@ -64,7 +57,7 @@ class Link:
             limits=httpx.Limits(max_connections=None),
             verify=url.scheme == "https",
             # A proxy must not see loopback.
-            trust_env=not _is_loopback(url.host),
+            trust_env=not is_loopback(url.host),
         )
 
     async def join(self, hello: Hello) -> Welcome:

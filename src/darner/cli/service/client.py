@@ -4,8 +4,10 @@ import json
 import os
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
 
 from darner.cli.service.sign_ins import SignIn, checked_token, find_sign_in
+from darner.records.hosts import is_loopback
 from darner.records.problem import Problem
 
 _EXIT_CODES = {401: 5, 403: 5, 404: 4}
@@ -40,7 +42,7 @@ class Client:
             timeout=httpx.Timeout(600, connect=10),
             # Loading certificates takes longer than a call, and a proxy must not see loopback.
             verify=not url.startswith("http://"),
-            trust_env=not url.startswith(("http://127.", "http://localhost:", "http://[::1]")),
+            trust_env=not is_plain_loopback(url),
         )
 
     @cached_property
@@ -99,3 +101,12 @@ class Client:
                 f"{url} answered {answer.status_code}, and not as darner does.",
                 "Check the address, and the server's log.",
             ) from None
+
+
+def is_plain_loopback(url: str) -> bool:
+    """Over https the environment is still read, since it may name the certificates."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return parts.scheme == "http" and is_loopback(parts.hostname or "")
