@@ -22,7 +22,7 @@ class Issue:
 
 
 @dataclass
-class Findings:
+class Gathered:
     """Exceptions come before messages, and frequent issues before rare ones."""
 
     issues: list[Issue] = field(default_factory=list)
@@ -31,17 +31,17 @@ class Findings:
     events_left_out: int = 0
 
 
-def gather(items: Iterable[Event | Flaw]) -> Findings:
-    findings = Findings()
+def gather(items: Iterable[Event | Flaw]) -> Gathered:
+    gathered = Gathered()
     issues: dict[str, Issue] = {}
     # Counted apart, so that a flood of distinct messages cannot crowd out an exception.
     kinds: Counter[bool] = Counter()
     for item in items:
         if isinstance(item, Flaw):
-            if len(findings.flaws) < MAX_FLAWS:
-                findings.flaws.append(item)
+            if len(gathered.flaws) < MAX_FLAWS:
+                gathered.flaws.append(item)
             else:
-                findings.flaws_left_out += 1
+                gathered.flaws_left_out += 1
         elif issue := issues.get(key := group_key(item)):
             issue.event_count += 1
             issue.event = max(item, issue.event, key=_detail)
@@ -49,11 +49,11 @@ def gather(items: Iterable[Event | Flaw]) -> Findings:
             kinds[item.is_exception] += 1
             issues[key] = Issue(key, item)
         else:
-            findings.events_left_out += 1
-    findings.issues = sorted(
+            gathered.events_left_out += 1
+    gathered.issues = sorted(
         issues.values(), key=lambda one: (not one.event.is_exception, -one.event_count)
     )
-    return findings
+    return gathered
 
 
 def _detail(event: Event) -> tuple[bool, bool, bool, bool, float]:

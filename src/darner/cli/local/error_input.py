@@ -13,7 +13,7 @@ from darner.cli.map_files import find_source_maps
 from darner.cli.secrets import own_redactor
 from darner.cli.terminal.output import printable, warn
 from darner.errors.flaw import Flaw, Unreadable
-from darner.errors.issues import Findings, Issue, gather
+from darner.errors.issues import Gathered, Issue, gather
 from darner.errors.minified import missing_maps
 from darner.errors.reading import read_events
 from darner.errors.titles import culprit_text, title
@@ -44,16 +44,16 @@ def load_issue(
     What is printed is redacted. The event that is returned is not.
     """
     hide = own_redactor().text
-    findings = read_findings(name, source_maps)
-    issues = findings.issues
+    gathered = read_issues(name, source_maps)
+    issues = gathered.issues
     traced = [n for n, issue in enumerate(issues, 1) if _has_trace(issue)]
     if not traced:
-        flaw = f" ({findings.flaws[0]})" if findings.flaws else ""
+        flaw = f" ({gathered.flaws[0]})" if gathered.flaws else ""
         raise Problem(
             f"No stack trace or build error was found in {_called(name)}{flaw}.",
             "Give a log that holds the whole trace, or a Sentry event.",
         )
-    warn_of_gaps(name, findings)
+    warn_of_gaps(name, gathered)
     if pick is None:
         pick = traced[0] if len(traced) == 1 else _ask(name, issues, traced, interactive, hide)
     if pick not in traced:
@@ -67,7 +67,7 @@ def load_issue(
     return issue
 
 
-def read_findings(name: str, source_maps: Sequence[Path] = ()) -> Findings:
+def read_issues(name: str, source_maps: Sequence[Path] = ()) -> Gathered:
     """Source maps are applied first, so that events are grouped by their real frames."""
     restore = find_source_maps(source_maps).restore if source_maps else lambda event: event
     return gather(restore(item) if isinstance(item, Event) else item for item in _read(name))
@@ -140,10 +140,10 @@ def minified_note(maps: list[str]) -> str:
     return f"Frames are still minified, for want of {', '.join(maps)}. Add --source-maps PATH."
 
 
-def warn_of_gaps(name: str, findings: Findings) -> None:
-    for flaw in findings.flaws:
+def warn_of_gaps(name: str, gathered: Gathered) -> None:
+    for flaw in gathered.flaws:
         warn(f"{_called(name)}, {flaw}.")
-    if findings.flaws_left_out:
-        warn(f"{findings.flaws_left_out} more parts of {_called(name)} could not be read.")
-    if findings.events_left_out:
-        warn(f"{findings.events_left_out} events are left out: there are too many issues to list.")
+    if gathered.flaws_left_out:
+        warn(f"{gathered.flaws_left_out} more parts of {_called(name)} could not be read.")
+    if gathered.events_left_out:
+        warn(f"{gathered.events_left_out} events are left out: there are too many issues to list.")

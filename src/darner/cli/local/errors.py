@@ -29,18 +29,18 @@ def errors(
     Thread(target=redactor.load).start()
     hide = redactor.text
 
-    from darner.cli.local.error_input import describe, minified_note, read_findings, warn_of_gaps
+    from darner.cli.local.error_input import describe, minified_note, read_issues, warn_of_gaps
     from darner.errors.minified import missing_maps
 
-    findings = read_findings(file, source_maps or ())
-    numbered = list(enumerate(findings.issues, 1))
+    gathered = read_issues(file, source_maps or ())
+    numbered = list(enumerate(gathered.issues, 1))
     if json:
-        flaws = [{"place": flaw.place, "cause": flaw.cause} for flaw in findings.flaws]
+        flaws = [{"place": flaw.place, "cause": flaw.cause} for flaw in gathered.flaws]
         print_json({"issues": [_as_json(*pair, hide) for pair in numbered], "flaws": flaws})
     else:
         print("\n".join(describe(*pair, hide) for pair in numbered) or "No errors found.")
-    warn_of_gaps(file, findings)
-    if maps := {name: None for issue in findings.issues for name in missing_maps(issue.event)}:
+    warn_of_gaps(file, gathered)
+    if maps := {name: None for issue in gathered.issues for name in missing_maps(issue.event)}:
         warn(hide(minified_note(list(maps))))
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 
 from darner.forges.github import graph, permissions
-from darner.forges.github.api import Api, TooLong
+from darner.forges.github.api import Api, TooMany
 from darner.forges.github.shapes import Installation, Visibility
 from darner.forges.github.transport import segment
 from darner.forges.interface import NotFound, PermissionMissing
@@ -59,7 +59,7 @@ def collaborator_roles(api: Api) -> dict[str, Role] | None:
         return None
     try:
         everyone = api.every("/collaborators", _Collaborator, affiliation="all")
-    except (PermissionMissing, NotFound, TooLong):
+    except (PermissionMissing, NotFound, TooMany):
         return None
     return {each.login: _ROLES.get(each.role_name, Role.CUSTOM) for each in everyone}
 

@@ -21,7 +21,7 @@ _REMEMBERED_BYTES = 4 * 1024 * 1024
 _REMEMBERED_ANSWERS = 600
 
 
-class TooLong(Rejected):
+class TooMany(Rejected):
     """darner does not read a listing to its end past this many pages."""
 
     def __init__(self) -> None:
@@ -30,7 +30,7 @@ class TooLong(Rejected):
 
 def page_numbers() -> Iterator[int]:
     yield from range(_MAX_PAGES)
-    raise TooLong
+    raise TooMany
 
 
 class Api:

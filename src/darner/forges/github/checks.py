@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from darner.forges.github import shapes
-from darner.forges.github.api import Api, TooLong
+from darner.forges.github.api import Api, TooMany
 from darner.forges.github.transport import segment
 from darner.forges.interface import PermissionMissing
 from darner.records.checks import ACTIONS, Check, Checks, CheckState
@@ -60,7 +60,7 @@ def read_checks(api: Api, commit: str) -> Checks:
     for read in (_check_runs, _statuses):
         try:
             part = read(api, f"/commits/{segment(commit)}")
-        except (PermissionMissing, TooLong):
+        except (PermissionMissing, TooMany):
             part = Checks((), whole=False)
         found += part.found
         whole &= part.whole

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from darner.forges.github import graph, pulls, queue, rules, shapes
-from darner.forges.github.api import Api, TooLong
+from darner.forges.github.api import Api, TooMany
 from darner.forges.interface import NotFound, Rejected
 from darner.forges.listed_commits import ListedCommit
 from darner.forges.records import MergeAnswer
@@ -39,7 +39,7 @@ class GitHubMerging:
         path, reviews = f"/pulls/{number}", None
         try:
             commits = next(self.api.pages(f"{path}/commits", _FULL)).read(list[ListedCommit])
-            with suppress(TooLong):
+            with suppress(TooMany):
                 reviews = pulls.reviews_of(self.api, number)
             place = self._place(number) if with_queue else QueuePlace.OUT
             pull = self.api.get(path, shapes.Pull)
