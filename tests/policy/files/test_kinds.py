@@ -50,3 +50,9 @@ def test_each_kind_has_its_files_and_no_others(is_kind):
 )
 def test_dependencies_change_only_with_what_installs(path, before, after, changes):
     assert kinds.changes_dependencies(Change(path, before.encode(), after.encode())) is changes
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+def test_a_new_requirement_in_setup_cfg_counts_however_its_lines_end(ending):
+    before = ending.join([b"[options]", b"zip_safe = no", b""])
+    assert kinds.changes_dependencies(Change("setup.cfg", before, before + b"install_requires = a"))

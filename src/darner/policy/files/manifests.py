@@ -1,6 +1,7 @@
 """Reads the files that mark a project and say what it installs."""
 
 import configparser
+import io
 import json
 import tomllib
 from collections.abc import Callable, Mapping
@@ -97,7 +98,8 @@ def parse_ini(text: str, strict: bool = True) -> dict[str, Any] | None:
     """Unless `strict`, a key may be set twice, and the last one counts."""
     parser = configparser.RawConfigParser(strict=strict)
     try:
-        parser.read_string(text)
+        # Tools open it as a text file, where a lone carriage return ends a line too.
+        parser.read_file(io.StringIO(text, newline=None))
     except configparser.Error:
         return None
     return {name: dict(parser[name]) for name in parser.sections()}
