@@ -6,6 +6,7 @@ each path in full, with no parameter) and `BODY_LIMITS` (bytes, by path).
 
 import hmac
 from collections import ChainMap
+from functools import cache
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Request
@@ -41,12 +42,12 @@ _PARTS = {
 
 
 def create_app(instance: Instance) -> ASGIApp:
-    api, open_paths = create_api(instance)
+    api, open_paths = create_api()
     limits = ChainMap(*defined_in(routes, "BODY_LIMITS"))
     guarded_api = Door(api, instance, open_paths.__contains__, limits)
-    mcp = Door(Deferred("darner.server.mcp.app:create_mcp", instance), instance)
+    mcp = Door(Deferred("darner.server.mcp.app:create_mcp"), instance)
     # Pages check their own cookie.
-    web = Door(Deferred("darner.server.web.app:create_web", instance), instance, lambda _: True)
+    web = Door(Deferred("darner.server.web.app:create_web"), instance, lambda _: True)
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
         path = scope["path"]
@@ -86,7 +87,8 @@ def _is_scraper(instance: Instance, request: Request) -> bool:
     return hmac.compare_digest(digest(given.strip()), digest(token.get_secret_value().strip()))
 
 
-def create_api(instance: Instance) -> tuple[FastAPI, frozenset[str]]:
+@cache
+def create_api() -> tuple[FastAPI, frozenset[str]]:
     api = FastAPI(
         title="darner",
         version=version("darner"),
@@ -96,7 +98,6 @@ def create_api(instance: Instance) -> tuple[FastAPI, frozenset[str]]:
         responses={"4XX": {"model": Refused}, 503: {"model": Refused}},
         generate_unique_id_function=lambda route: route.name,
     )
-    api.state.instance = instance
     for kind in (Problem, RequestValidationError, HTTPException):
         api.add_exception_handler(kind, _refuse)
     api.get("/healthz")(health)

@@ -6,14 +6,12 @@ import pkgutil
 from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from darner.projects.instance import Instance
-
 
 class Deferred:
-    """`factory` names a function of the instance, as `MODULE:FUNCTION`."""
+    """`factory` names the function that builds it, as `MODULE:FUNCTION`."""
 
-    def __init__(self, factory: str, instance: Instance) -> None:
-        self._factory, self._instance = factory, instance
+    def __init__(self, factory: str) -> None:
+        self._factory = factory
         self._app: ASGIApp | None = None
         self._building = asyncio.Lock()
 
@@ -24,5 +22,5 @@ class Deferred:
         await self._app(scope, receive, send)
 
     def _build(self) -> ASGIApp:
-        app: ASGIApp = pkgutil.resolve_name(self._factory)(self._instance)
+        app: ASGIApp = pkgutil.resolve_name(self._factory)()
         return app

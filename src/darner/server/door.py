@@ -22,7 +22,8 @@ MAX_BODY = 128 * 1024
 class Door:
     """A path that `is_open` needs no token: it is public, or checks a credential of its own.
 
-    `body_limits` are for the paths that take more than MAX_BODY.
+    `body_limits` are for the paths that take more than MAX_BODY. The application behind the door
+    finds the instance and the caller in the request's state.
     """
 
     def __init__(
@@ -36,10 +37,11 @@ class Door:
         self._is_open, self._body_limits = is_open, body_limits or {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope.setdefault("state", {})["instance"] = self._instance
         try:
             if not self._is_open(scope["path"]):
                 known = await run_in_threadpool(self._identify, scope["path"], Headers(scope=scope))
-                scope.setdefault("state", {}).update(known)
+                scope["state"].update(known)
             unread = [await read_body(receive, self._body_limits.get(scope["path"], MAX_BODY))]
         except Problem as problem:
             return await answer_to(problem)(scope, receive, send)

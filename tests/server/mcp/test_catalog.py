@@ -14,7 +14,7 @@ HARMLESS = {"Finding": "key", "SentryConnection": "webhook_url", "AikidoConnecti
 
 @pytest.fixture(scope="module")
 def document():
-    return create_api(None)[0].openapi()
+    return create_api()[0].openapi()
 
 
 def reads_in(document):

@@ -9,7 +9,7 @@ from darner.projects.instance import Instance
 
 
 async def _instance(request: Request) -> Instance:
-    instance: Instance = request.app.state.instance
+    instance: Instance = request.state.instance
     return instance
 
 

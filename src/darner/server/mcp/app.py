@@ -1,7 +1,7 @@
 """Serves MCP over Streamable HTTP. A tool calls its own route of the API, inside the process."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 from mcp import MCPError, types
@@ -24,14 +24,9 @@ from darner.server.mcp.shortening import fits, shortened
 _NO_PAGES = TransportSecuritySettings(validate_host=False, allowed_origins=[])
 
 
-def create_mcp(instance: Instance) -> ASGIApp:
-    api, _ = create_api(instance)
+def create_mcp() -> ASGIApp:
+    api, _ = create_api()
     reads = offered_reads(api.openapi())
-
-    def bind(request: Request) -> Caller:
-        wanted = request.query_params.get("project")
-        with instance.database.read() as connection:
-            return bound_caller(connection, request.state.caller, wanted)
 
     async def list_tools(_context: Context, _page: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[read.tool for read in reads.values()])
@@ -43,8 +38,8 @@ def create_mcp(instance: Instance) -> ASGIApp:
             raise MCPError(types.INVALID_PARAMS, f"There is no tool {call.name[:80]!r}.")
         assert context.request
         try:
-            caller = await run_in_threadpool(bind, context.request)
-            return await _call(api, caller, reads[call.name], call.arguments or {})
+            state = await run_in_threadpool(_bound, context.request)
+            return await _call(api, state, reads[call.name], call.arguments or {})
         except Problem as problem:
             return refusal_of(problem.cause, problem.remedy)
 
@@ -61,23 +56,36 @@ def create_mcp(instance: Instance) -> ASGIApp:
     return serve
 
 
+class _State(NamedTuple):
+    """What the API's routes find in a request."""
+
+    instance: Instance
+    caller: Caller
+
+
+def _bound(request: Request) -> _State:
+    instance, wanted = request.state.instance, request.query_params.get("project")
+    with instance.database.read() as connection:
+        return _State(instance, bound_caller(connection, request.state.caller, wanted))
+
+
 async def _call(
-    api: ASGIApp, caller: Caller, read: Read, arguments: Mapping[str, Any]
+    api: ASGIApp, state: _State, read: Read, arguments: Mapping[str, Any]
 ) -> types.CallToolResult:
-    assert caller.project_id
-    response = await _get(api, caller, read.address(caller.project_id, arguments))
+    assert state.caller.project_id
+    response = await _get(api, state, read.address(state.caller.project_id, arguments))
     answer = response.json()
     if not response.is_success:
         return refusal_of(answer["message"], answer["remedy"], answer["code"])
     if "limit" in read.arguments and len(answer.get("data", ())) > 1 and not fits(answer):
         # Cutting rows out of a page would leave its cursor pointing past them.
-        return await _call(api, caller, read, {**arguments, "limit": len(answer["data"]) // 2})
+        return await _call(api, state, read, {**arguments, "limit": len(answer["data"]) // 2})
     return result_of(await run_in_threadpool(shortened, answer))
 
 
-async def _get(api: ASGIApp, caller: Caller, address: str) -> httpx.Response:
+async def _get(api: ASGIApp, state: _State, address: str) -> httpx.Response:
     async def as_caller(scope: Scope, receive: Receive, send: Send) -> None:
-        await api({**scope, "state": {"caller": caller}}, receive, send)
+        await api({**scope, "state": state._asdict()}, receive, send)
 
     async with httpx.AsyncClient(transport=httpx.ASGITransport(as_caller)) as http:
         try:

@@ -1,5 +1,6 @@
 """The web app, put together."""
 
+from functools import cache
 from urllib.parse import urlencode
 
 from fastapi import Depends, FastAPI
@@ -10,7 +11,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp
 
-from darner.projects.instance import Instance
 from darner.records.problem import Problem
 from darner.records.refusals import Unauthenticated, Unavailable
 from darner.server.modules import defined_in
@@ -20,10 +20,11 @@ from darner.server.web.forgery import FIELD, check_form
 from darner.server.web.visit import guest_of, signed_in
 
 
-def create_web(instance: Instance) -> ASGIApp:
+@cache
+def create_web() -> ASGIApp:
     web = FastAPI(openapi_url=None, redirect_slashes=False, dependencies=[Depends(_own_form)])
     entries = [entry for some in defined_in(pages, "ENTRIES") for entry in some]
-    web.state.instance, web.state.entries = instance, sorted(entries, key=lambda one: one.order)
+    web.state.entries = sorted(entries, key=lambda one: one.order)
     for kind in (Problem, RequestValidationError, ValidationError, HTTPException):
         web.add_exception_handler(kind, _refuse)
     for router in (assets.router, *defined_in(pages, "router")):

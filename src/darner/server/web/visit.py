@@ -152,7 +152,7 @@ def own_path(path: str) -> str:
 
 
 def guest_of(request: Request) -> Guest:
-    instance: Instance = request.app.state.instance
+    instance: Instance = request.state.instance
     return Guest(request, instance, Jar(instance, request))
 
 
