@@ -7,7 +7,12 @@ from hypothesis import HealthCheck, settings
 
 from tests.kit.command import forking
 
-pytest_plugins = ["tests.kit.instances", "tests.kit.working", "tests.kit.browser"]
+pytest_plugins = [
+    "tests.kit.sharing",
+    "tests.kit.instances",
+    "tests.kit.working",
+    "tests.kit.browser",
+]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
