@@ -86,9 +86,10 @@ def test_a_diff_that_withholds_a_file_cannot_be_approved(new_shop):
     shop = new_shop(publication="approval")
     value = "plum-" + "orchard-4471"
     run = waiting(shop, files={"till/cart.py": f"{till.FIXED_CART}# {value}\n"})
+    assert shop.listed("approvals")[0]["diff_is_whole"]
     set_secrets(shop.instance, shop.project.id, {"WORD": value})
-    run = shop.run(run["id"])
-    assert not shop.listed("approvals")[0]["diff_is_whole"]
+    run, [listed] = shop.run(run["id"]), shop.listed("approvals")
+    assert (listed["diff_is_whole"], listed["diff_sha256"]) == (False, run["diff_sha256"])
     answer = shop.post(run, "approve", diff_sha256=run["diff_sha256"])
     assert code_of(answer) == (409, "diff_incomplete")
 
