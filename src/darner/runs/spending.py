@@ -1,5 +1,7 @@
 """What models have cost, and the day's budget that bounds it."""
 
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,6 +15,7 @@ from darner.projects.model import model_named
 from darner.records.conversation import Usage
 from darner.records.problem import Problem
 from darner.records.times import start_of_day
+from darner.store.database import among
 from darner.store.tables.runs import spending
 
 # Of the day's budget, for errors that anyone could have sent.
@@ -88,14 +91,27 @@ def spent_today(connection: Connection, now: float, *, only_public: bool = False
 
 def usage_of(connection: Connection, run_id: str) -> tuple[Usage, Usage]:
     """What a run's answered calls used, and the most that those with no answer may have."""
-    answered, unconfirmed = Usage(), Usage()
-    for call in connection.execute(select(spending).where(spending.c.run_id == run_id)):
-        tokens = call.input_tokens, call.cached_input_tokens, call.output_tokens
-        if call.answered:
-            answered += Usage(1, *tokens, call.cost_usd)
-        else:
-            unconfirmed += Usage(1, *tokens, call.cost_usd)
-    return answered, unconfirmed
+    return usages_of(connection, [run_id])[run_id]
+
+
+def usages_of(connection: Connection, run_ids: Collection[str]) -> dict[str, tuple[Usage, Usage]]:
+    """`usage_of` each of them, in one read."""
+    used = spending.c["input_tokens", "cached_input_tokens", "output_tokens", "cost_usd"]
+    wanted = select(spending.c.run_id, spending.c.answered, *used)
+    calls = defaultdict(list)
+    for call in connection.execute(
+        wanted.where(among(connection, spending.c.run_id, run_ids))
+    ).all():
+        calls[call[:2]].append(call[2:])
+    return {one: (_usage(calls[one, True]), _usage(calls[one, False])) for one in run_ids}
+
+
+def _usage(calls: Sequence[Sequence[Any]]) -> Usage:
+    if not calls:
+        return Usage()
+    inputs, cached, outputs, costs = zip(*calls, strict=True)
+    cost = None if None in costs else sum(costs)
+    return Usage(len(calls), sum(inputs), sum(cached), sum(outputs), cost)
 
 
 def _sum(column: ColumnElement[Any]) -> ColumnElement[Any]:

@@ -1,7 +1,7 @@
 """Scans as the API shows them."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -21,10 +21,11 @@ from darner.records.refusals import NotFound
 from darner.records.review import Severity
 from darner.records.statuses import ResourceType
 from darner.redaction.redactor import Redactor
-from darner.runs.spending import usage_of
-from darner.sources.quality.billing import Billed, billed_under
+from darner.runs.spending import usages_of
+from darner.sources.quality.billing import Billed, bills_of
 from darner.sources.quality.gathering import ScanRow
 from darner.sources.quality.states import Fate, ScanOutcome, ScanStatus, WaitingReason
+from darner.store.database import among
 from darner.store.paging import Order, read_page
 from darner.store.tables.deployments import deployments
 from darner.store.tables.projects import resources
@@ -99,7 +100,7 @@ def list_scans(instance: Instance, caller: Caller, query: ScanQuery) -> Listed[S
         own = own.where(scans.c.id.startswith(query.id_prefix))
     with instance.database.read() as connection:
         rows, cursor = read_page(connection, own, order, query.paging(instance, caller))
-        data = [_view(connection, row, redactor) for row in rows]
+        data = _views(connection, rows, redactor)
     return Listed[ScanView](data=data, limit=query.limit, has_more=bool(cursor), next_cursor=cursor)
 
 
@@ -111,30 +112,41 @@ def scan_view(instance: Instance, caller: Caller, scan_id: str) -> ScanView:
         raise NotFound("scan not found.", "Copy its ID from `darner scans list`.")
     redactor = redactor_for(instance, scan.project_id)
     with instance.database.read() as connection:
-        return _view(connection, scan, redactor)
+        return _views(connection, [scan], redactor)[0]
 
 
-def _view(connection: Connection, scan: ScanRow, redactor: Redactor) -> ScanView:
-    own = select(scan_findings).filter_by(scan_id=scan.id).order_by("position")
-    rows = connection.execute(own).all()
+def _views(connection: Connection, found: Sequence[ScanRow], redactor: Redactor) -> list[ScanView]:
+    ids = [scan.id for scan in found]
+    own = select(scan_findings).where(among(connection, scan_findings.c.scan_id, ids))
+    rows = connection.execute(own.order_by("position")).all()
     documents = hide_fields([row.finding for row in rows], redactor) if rows else []
-    findings = [
-        ScanFinding(fate=row.fate, issue_id=row.issue_id, **document)
-        for row, document in zip(rows, documents, strict=True)
+    bills, findings, billed = bills_of(connection, ids), defaultdict(list), defaultdict(list)
+    for row, document in zip(rows, documents, strict=True):
+        findings[row.scan_id].append(ScanFinding(fate=row.fate, issue_id=row.issue_id, **document))
+        if bill := bills.get((row.scan_id, row.position)):
+            billed[row.scan_id].append(Billed(issue_id=row.issue_id, **document, **bill))
+    deploys, usages = _deploys(connection, ids), usages_of(connection, ids)
+    return [
+        _view(scan, findings[scan.id], deploys[scan.id], billed[scan.id], usages[scan.id][0])
+        for scan in found
     ]
-    created = [one for one in findings if one.fate is Fate.CREATED and one.issue_id]
-    deploys = _deploys(connection, scan.id)
+
+
+def _view(
+    scan: ScanRow,
+    findings: Sequence[ScanFinding],
+    deploys: Sequence[ScanRow],
+    billed: Sequence[Billed],
+    usage: Usage,
+) -> ScanView:
     shown: dict[str, Any] = scan._asdict() | {
         "message": _message(scan),
         "repository_id": int(scan.repository_id) if (scan.repository_id or "").isdigit() else None,
         "resources": [*{one.resource_id: one._asdict() for one in deploys}.values()],
         "counts": _counts(findings, scan.rejected),
         "findings": findings,
-        "billed": [
-            billed_under(connection, scan, str(one.issue_id), one.rule, one.title)
-            for one in created
-        ],
-        "usage": usage_of(connection, scan.id)[0],
+        "billed": billed,
+        "usage": usage,
         "next_check_at": None,
     }
     if scan.status == ScanStatus.WAITING:
@@ -143,16 +155,20 @@ def _view(connection: Connection, scan: ScanRow, redactor: Redactor) -> ScanView
     return ScanView(**shown)
 
 
-def _deploys(connection: Connection, scan_id: str) -> Sequence[ScanRow]:
+def _deploys(connection: Connection, scan_ids: Collection[str]) -> dict[str, list[ScanRow]]:
     gathered = select(
         resources.c.type.label("resource_type"),
         resources.c.name.label("resource_name"),
         deployments.c.resource_id,
         deployments.c.commit_sha,
         scan_deploys.c.deployment_id,
+        scan_deploys.c.scan_id,
     ).select_from(scan_deploys.join(deployments).join(resources))
-    own = gathered.where(scan_deploys.c.scan_id == scan_id)
-    return connection.execute(own.order_by(deployments.c.finished_at, deployments.c.id)).all()
+    own = gathered.where(among(connection, scan_deploys.c.scan_id, scan_ids))
+    deploys = defaultdict(list)
+    for row in connection.execute(own.order_by(deployments.c.finished_at, deployments.c.id)):
+        deploys[row.scan_id].append(row)
+    return deploys
 
 
 def _counts(findings: Sequence[ScanFinding], rejected: int) -> ScanCounts:
