@@ -18,6 +18,8 @@ from darner.store.columns import storable
 from darner.store.paging import Order, read_page
 from darner.store.tables.issues import issues
 
+_BY_ID = "INDEXED BY issues_event_counts"
+
 
 class IssueQuery(ListQuery):
     status: IssueStatus | None = None
@@ -46,6 +48,8 @@ def list_issues(instance: Instance, caller: Caller, query: IssueQuery) -> Listed
     matching = select(*order.columns, _heading() if query.search else null()).where(
         *_filters(query, instance.database.is_sqlite)
     )
+    if query.id_prefix:
+        matching = matching.with_hint(issues, _BY_ID, "sqlite")
 
     def is_searchable(row: IssueRow) -> bool:
         """A hidden title is not found, or searches could spell out the secret in it."""
@@ -72,10 +76,13 @@ def _filters(query: IssueQuery, is_sqlite: bool) -> Iterator[ColumnElement[bool]
         if (value := getattr(query, name)) is not None:
             yield issues.c[name] == value
     if query.id_prefix:
-        named = issues.alias().c
-        survivors = select(func.coalesce(named.merged_into, named.id)).where(
-            named.project_id == query.project_id, named.id.startswith(query.id_prefix)
-        )
+        named = issues.alias()
+        survivors = select(func.coalesce(named.c.merged_into, named.c.id))
+        # SQLite's LIKE ignores case, and so uses no index.
+        begins = named.c.id.startswith(query.id_prefix)
+        begins = named.c.id.between(query.id_prefix, f"{query.id_prefix}g") if is_sqlite else begins
+        survivors = survivors.where(named.c.project_id == query.project_id, begins)
+        survivors = survivors.with_hint(named, _BY_ID, "sqlite")
         yield issues.c.id.in_(survivors)
     if query.search:
         # The database folds the case of both, since each kind of database does it its own way.

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from darner.projects.access import Caller, Right, Role, authorise
 from darner.projects.audit import ActorKind
@@ -66,8 +66,15 @@ def read_audit_log(instance: Instance, caller: Caller, query: AuditQuery) -> Lis
 
 def actions_in(connection: Connection, project_id: str | None) -> list[str]:
     """Those that the log holds, to choose from."""
-    known = select(audit_entries.c.action).distinct().order_by("action")
-    return list(connection.scalars(known.filter_by(project_id=project_id) if project_id else known))
+    # One look-up for each, where DISTINCT would read every entry.
+    action = audit_entries.c.action
+    own = select(func.min(action)).where(action > bindparam("last"))
+    own = own.where(audit_entries.c.project_id == project_id) if project_id else own
+    own = own.with_hint(audit_entries, "INDEXED BY audit_entries_action_project_id_ix", "sqlite")
+    found = [""]
+    while following := connection.scalar(own, {"last": found[-1]}):
+        found.append(following)
+    return found[1:]
 
 
 def _require_owner(connection: Connection, caller: Caller, project_id: str | None) -> None:

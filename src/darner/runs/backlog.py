@@ -3,35 +3,44 @@
 from dataclasses import replace
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, TextClause, func, select
 
 from darner.issues.summaries import IssueSummary, issue_summaries
 from darner.projects.controls import Controls, controls_of
 from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
-from darner.records.statuses import IssueSource, IssueStatus, RunStatus, RunTrigger
+from darner.records.statuses import RunStatus, RunTrigger
 from darner.records.times import DAY
 from darner.runs.eligibility import (
     AUTOMATIC,
-    OCCURRENCES_NEEDED,
     WITHDRAWN,
     ProjectSnapshot,
     decide,
 )
 from darner.runs.snapshots import issue_snapshots, project_snapshot
 from darner.runs.spending import model_is_priced
-from darner.store.tables.issues import issues
+from darner.store.tables.issues import IS_RECURRING, issues
 from darner.store.tables.runs import runs
 
 RUNS_ON_ENABLING = 5
 RECENT = 7 * DAY
 MAX_LISTED = 20
-_NEWEST = select(issues.c.id).order_by(issues.c.last_seen_at.desc(), issues.c.id.desc())
+_NEWEST = (
+    select(issues.c.id)
+    .order_by(issues.c.last_seen_at.desc(), issues.c.id.desc())
+    .with_hint(issues, "INDEXED BY issues_by_last_seen_at", "sqlite")
+)
+_COUNT = select(func.count(issues.c.id)).with_hint(issues, "INDEXED BY issues_recurring", "sqlite")
 
 _WITHDRAWN = runs.c.started_at.is_(None) & func.coalesce(runs.c.failure_code, "").in_(WITHDRAWN)
 # The status is in the index, so only a cancelled run's row is read.
 _COUNTS = (runs.c.status != RunStatus.CANCELLED) | ~_WITHDRAWN
-_HAS_RUN = exists().where(runs.c.issue_id == issues.c.id, _COUNTS)
+_HAS_RUN = (
+    select(runs.c.id)
+    .where(runs.c.project_id == issues.c.project_id, runs.c.issue_id == issues.c.id, _COUNTS)
+    .with_hint(runs, "INDEXED BY runs_by_issue", "sqlite")
+    .exists()
+)
 
 
 class Ceiling(BaseModel):
@@ -63,10 +72,7 @@ def backlog_of(instance: Instance, project_id: str) -> Backlog:
         turned_on = replace(project, settings=project.settings.model_copy(update={"enabled": True}))
         chosen = [] if enabled else started_by_enabling(connection, project_id, turned_on, now)
         recurring = _recurring(project_id, project)
-        # For a count, one list of runs is quicker than a look-up for each issue.
-        ran = select(runs.c.issue_id).where(runs.c.project_id == project_id, _COUNTS)
-        waiting = select(func.count(issues.c.id)).where(*recurring, issues.c.id.not_in(ran))
-        count = connection.execute(waiting).scalar_one() - len(chosen)
+        count = connection.execute(_COUNT.where(*recurring, ~_HAS_RUN)).scalar_one() - len(chosen)
         rest = _NEWEST.where(*recurring, ~_HAS_RUN, issues.c.id.not_in(chosen))
         later = connection.scalars(rest.limit(MAX_LISTED)).all()
         shown = issue_summaries(connection, [*chosen, *later], redactor)
@@ -113,15 +119,7 @@ def started_by_enabling(
     return chosen
 
 
-def _recurring(project_id: str, project: ProjectSnapshot) -> list[ColumnElement[bool]]:
+def _recurring(project_id: str, project: ProjectSnapshot) -> list[ColumnElement[bool] | TextClause]:
     """Narrows the search. `decide` has the last word on each run."""
-    return [
-        issues.c.project_id == project_id,
-        issues.c.source != IssueSource.BUILD,
-        issues.c.exception,
-        issues.c.status == IssueStatus.OPEN,
-        issues.c.merged_into.is_(None),
-        # Adding 0 keeps SQLite from choosing the index by count, and then sorting it all.
-        issues.c.event_count + 0 >= OCCURRENCES_NEEDED,
-        issues.c.environment.in_(project.settings.environments),
-    ]
+    environments = project.settings.environments
+    return [issues.c.project_id == project_id, issues.c.environment.in_(environments), IS_RECURRING]

@@ -5,7 +5,8 @@ from types import CodeType
 
 import pytest
 
-from darner.projects.audit import audit
+from darner.projects.audit import DARNER, audit
+from darner.projects.audit_log import actions_in
 from darner.records.times import DAY
 from darner.server import api as routes
 from darner.server.modules import defined_in
@@ -209,3 +210,14 @@ def test_filters_combine_and_pages_continue(any_instance):
     page = owner.http.get("/v1/audit?action=secret&limit=2").json()
     rest = owner.log(action="secret", cursor=page["next_cursor"])
     assert [entry["target"] for entry in page["data"] + rest] == ["C", "B", "A"]
+
+
+def test_each_action_of_the_log_is_offered_once_and_in_order(any_instance):
+    ours, theirs = (make_project(any_instance, name).id for name in ("ours", "theirs"))
+    done = {ours: ("token.revoke", "run.start", "token.revoke"), theirs: ("secret.set",)}
+    with any_instance.database.write() as connection:
+        for project_id, actions in done.items():
+            for action in actions:
+                audit(connection, DARNER, action, any_instance.now(), project_id=project_id)
+        assert actions_in(connection, ours) == ["run.start", "token.revoke"]
+        assert actions_in(connection, None) == ["run.start", "secret.set", "token.revoke"]

@@ -2,6 +2,7 @@ import pytest
 
 from darner.projects.repositories import disconnect_repository
 from darner.records.times import DAY, HOUR
+from darner.runs.eligibility import OCCURRENCES_NEEDED
 from darner.store.columns import new_id
 from tests.kit.deploys import end_runs, make_shop, runs_of
 from tests.kit.instances import (
@@ -96,9 +97,12 @@ def test_a_run_is_cancelled_until_it_has_finished(instance, project):
 def test_turning_on_starts_what_the_backlog_showed_and_turning_off_cancels_it(any_instance):
     project, client, now = make_project(any_instance), api(any_instance), any_instance.now()
     recent = [make_issue(any_instance, project, last_seen_at=now - ago) for ago in range(1, 8)]
-    old = make_issue(any_instance, project, last_seen_at=now - 8 * DAY)
+    old = make_issue(
+        any_instance, project, last_seen_at=now - 8 * DAY, event_count=OCCURRENCES_NEEDED
+    )
     make_run(any_instance, project, status="completed")
-    for unwanted in ({"event_count": 1}, {"exception": False}, {"environment": "staging"}):
+    too_few = {"event_count": OCCURRENCES_NEEDED - 1}
+    for unwanted in (too_few, {"exception": False}, {"environment": "staging"}):
         make_issue(any_instance, project, **unwanted)
 
     def backlog():

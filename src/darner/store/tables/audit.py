@@ -24,5 +24,6 @@ audit_entries = Table(
     Column("before", Document),
     Column("after", Document),
     Index(None, "project_id", "id"),
+    Index(None, "action", "project_id"),
     sqlite_autoincrement=True,
 )

@@ -17,6 +17,11 @@ _FILTERED_BY = (
 )
 # PostgreSQL bounds the size of an index's entry.
 _SEARCH_TEXT = "substr(lower(title || ' ' || coalesce(culprit, '')), 1, 400)"
+# The errors that the backlog counts. A query needs these very words to use their index.
+IS_RECURRING = text(
+    "status = 'open' AND exception AND source <> 'build' AND merged_into IS NULL"
+    " AND event_count > 1"
+)
 
 # One error in one environment of one resource, so staging never reopens production's issue.
 issues = Table(
@@ -56,6 +61,12 @@ issues = Table(
     ),
     # For the order of runs by their issues' events.
     Index("issues_event_counts", "id", "project_id", "event_count"),
+    Index(
+        "issues_recurring",
+        *("project_id", "id", "environment"),
+        sqlite_where=IS_RECURRING,
+        postgresql_where=IS_RECURRING,
+    ),
     Index(
         None,
         "consider_at",
