@@ -1,6 +1,6 @@
 """Takes the secrets out of records, before a model or a person sees them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ HIDDEN = "Hidden: this field matched a secret."
 _PATH_FIELDS = ("path", "paths", "file", "files", "changed_files")
 # What a reviewer or a rule says of a file may quote its path.
 ABOUT_A_PATH = ("explanation", "question")
+_SEQUENCES = (list, tuple)
 
 
 def with_secrets_hidden(error: MappedError, redactor: Redactor) -> MappedError:
@@ -43,7 +44,7 @@ def with_source_hidden(change: Change, hide: Callable[[str], str]) -> Change:
 
 def hide_fields(value: Any, redactor: Redactor, name: str = "") -> Any:
     """A text with a secret in it is hidden whole, since the rest may give the secret away."""
-    texts = set(_texts_in(value))
+    texts = _texts_in(value)
     # One search of them all costs a tenth of a search of each.
     has_any = redactor.holds_secret("\n".join(texts))
     secret = set(filter(redactor.holds_secret, texts)) if has_any else set()
@@ -51,21 +52,28 @@ def hide_fields(value: Any, redactor: Redactor, name: str = "") -> Any:
     def is_bad_path(text: str) -> bool:
         return text in secret or not text.isprintable()
 
+    def names_bad_path(record: Json) -> bool:
+        return any(map(is_bad_path, _texts_in([record.get(one) for one in _PATH_FIELDS])))
+
     def shown(text: str, field: str, record: Json) -> str:
         if field in _PATH_FIELDS:
             return "" if is_bad_path(text) else text
-        paths = [record.get(one) for one in _PATH_FIELDS] if field in ABOUT_A_PATH else []
-        return HIDDEN if text in secret or any(map(is_bad_path, _texts_in(paths))) else text
+        is_hidden = text in secret or (field in ABOUT_A_PATH and names_bad_path(record))
+        return HIDDEN if is_hidden else text
 
     return with_texts_changed({name: value}, shown)[name]
 
 
-def _texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts_in(item)
+def _texts_in(value: Any) -> set[str]:
+    texts, found = set(), [value]
+    for one in found:
+        if isinstance(one, str):
+            texts.add(one)
+        elif isinstance(one, dict):
+            found += one.values()
+        elif isinstance(one, _SEQUENCES):
+            found += one
+    return texts
 
 
 def with_texts_changed(record: Json, change: Callable[[str, str, Json], str]) -> Json:
@@ -76,6 +84,6 @@ def with_texts_changed(record: Json, change: Callable[[str, str, Json], str]) ->
             return change(value, field, record)
         if isinstance(value, dict):
             return with_texts_changed(value, change)
-        return [changed(v, field) for v in value] if isinstance(value, list | tuple) else value
+        return [changed(v, field) for v in value] if isinstance(value, _SEQUENCES) else value
 
     return {field: changed(value, field) for field, value in record.items()}

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Row,
     Table,
     any_,
+    bindparam,
     create_engine,
     event,
     exc,
@@ -23,6 +24,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
+from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from darner.records.problem import Problem
 from darner.records.refusals import Unavailable
@@ -57,6 +59,8 @@ class Database:
             self._writer = threading.RLock()
             event.listen(self._engine, "connect", _prepare_sqlite)
             self._engine.dialect.statement_compiler = _HintingCompiler
+        else:
+            event.listen(self._engine, "connect", _prepare_postgresql)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -100,7 +104,7 @@ def among(
 ) -> ColumnElement[bool]:
     """`in_`, for many ids. psycopg takes a millisecond to read a hundred placeholders."""
     if connection.dialect.name == "sqlite":
-        return column.in_(list(ids))
+        return column.in_(bindparam(None, list(ids), column.type, expanding=True))
     return column == any_(literal(list(ids), ARRAY(column.type)))
 
 
@@ -137,6 +141,19 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
         f"journal_size_limit = {64 * 2**20}",
     ):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _prepare_postgresql(connection: DBAPIConnection, _record: object) -> None:
+    """Its defaults suit spinning disks and long queries. A server's own setting stands.
+
+    With them it reads a table of 20,000 rows to find 100, and compiles a query that runs once.
+    """
+    connection.cursor().execute(
+        "SELECT set_config(name, wanted, false) FROM pg_settings"
+        " JOIN (VALUES ('random_page_cost', '1.1'), ('jit', 'off')) AS own (name, wanted)"
+        " USING (name) WHERE source = 'default'"
+    )
+    connection.commit()
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from darner.records.skips import SkipCode
 from darner.records.statuses import RunStatus
 from darner.redaction.redactor import Redactor
 from darner.runs.lineages import Lineage, lineages_of, tie_of
-from darner.store.database import AnyRow
+from darner.store.database import AnyRow, among
 from darner.store.tables.lineage import lineage_runs, watches
 from darner.store.tables.runs import runs
 
@@ -87,15 +87,15 @@ def add_aftermaths(connection: Connection, shown: Mapping[str, Json]) -> None:
 
 def _aftermaths(connection: Connection, run_ids: Collection[str]) -> dict[str, Json]:
     tie, watch = lineage_runs.c, watches.c
-    joined = select(lineage_runs).where(tie.run_id.in_(run_ids), tie.lineage_id.is_not(None))
-    ties = connection.execute(joined).all()
+    joined = select(lineage_runs).where(tie.lineage_id.is_not(None))
+    ties = connection.execute(joined.where(among(connection, tie.run_id, run_ids))).all()
     children = select(func.count()).where(
         tie.parent_id == watch.run_id, tie.lineage_id.is_not(None)
     )
     facts = watch["run_id", "waiting", "deployed_at", "outcome", "revert_id"]
     shown = select(*facts, children.scalar_subquery().label("follow_ups"))
-    wanted = watch.run_id.in_({*run_ids, *(row.parent_id for row in ties if row.parent_id)})
-    fixes = connection.execute(shown.where(wanted)).all()
+    wanted = {*run_ids, *(row.parent_id for row in ties if row.parent_id)}
+    fixes = connection.execute(shown.where(among(connection, watch.run_id, wanted))).all()
     found = {fix.run_id: _fate(fix) for fix in fixes}
     reverts = _reverts(connection, {fix.revert_id: fix.run_id for fix in fixes if fix.revert_id})
     lineages = lineages_of(connection, {row.lineage_id for row in ties}) if ties else {}
