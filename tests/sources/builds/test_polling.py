@@ -82,7 +82,7 @@ def test_a_failed_deploy_becomes_one_proven_pull_request(shop, model):
     shop.ci("failure")
     work(shop.instance)
     assert all(part in heard[0] for part in (tally.ERROR, "Rename price", "-  price: number;"))
-    assert "src/total.ts:4 adds `as any`" in heard[1]
+    assert "src/total.ts:4 adds `any`" in heard[1]
     shop.scene.push("main", {"README.md": "Still broken.\n"})
     shop.fail_deploy()
     assert shop.counts() == (["open"], 1)

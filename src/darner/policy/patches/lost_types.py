@@ -27,7 +27,7 @@ _IN_CODE = {
 _BLOCK_COMMENT = re.compile(rb"^[ \t]*+/\*.*?(?:(\*/)|\Z)", re.MULTILINE | re.DOTALL)
 _SCRIPT_IMPORT = re.compile(r"\bimport\s[\w\s,$]{0,200}+\{[\w\s,$]*+\}")
 _PYTHON_IMPORT = re.compile(
-    r"^[ \t]*+from [\w.]+ import (?:\((?:[\w\s,]|#.*+)*+\)|(?:[\w ,]|\\\n)*+)", re.MULTILINE
+    r"^[ \t]*+from [\w.]+ import (?:\((?>(?:[\w\s,]|#.*+)*)\)|(?>(?:[\w ,]|\\\n)*))", re.MULTILINE
 )
 _TYPING = ("t", "typing", "typing_extensions")
 _ANY = re.compile(r"\bAny\b")
