@@ -3,7 +3,8 @@ import os
 import pytest
 
 from darner.git.branches import commit_on_branch, require_room_for_branch
-from darner.git.history import identity, recent_commits, released_commit
+from darner.git.history import identity, recent_commits
+from darner.git.releases import released_commit
 from darner.git.repository import Repository
 from darner.records.patch import Patch
 from darner.records.problem import Problem

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from darner.git.program import git
 from darner.git.repository import Repository
+from darner.git.staging import borrowing
 
 
 def folder_id(repository: Repository, commit: str, root: str) -> str | None:
@@ -27,12 +28,10 @@ def deployed_folder_id(repository: Repository, commit: str, files: Path, root: s
             "GIT_DIR": git_dir,
             "GIT_WORK_TREE": str(files.absolute()),
             "GIT_INDEX_FILE": f"{scratch}/index",
-            "GIT_OBJECT_DIRECTORY": scratch,
+            **borrowing(scratch, os.fsencode(objects)),
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_CONFIG_PARAMETERS": " ".join(f"'{k}={v}'" for k, v in settings.items()),
         }
-        Path(scratch, "info").mkdir()
-        Path(scratch, "info", "alternates").write_bytes(os.fsencode(objects))
         git(files, "read-tree", "--no-sparse-checkout", commit, env=env)
         git(files, "add", "--all", "--sparse", "--", root or ".", env=env)
         prefix = [f"--prefix={root}/"] if root else []

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from darner.git.program import NO_USER_SETTINGS, GitError, batch_contents, git
@@ -118,8 +118,12 @@ def patch_between(repository: Repository, old: Tree, new: Tree, max_files: int) 
     )
 
 
+@lru_cache(maxsize=32)
 def write_diff(patch: Patch) -> str:
-    """A patch as `git diff` prints it, whatever the user's git settings."""
+    """A patch as `git diff` prints it, whatever the user's git settings.
+
+    The latest are kept, since a run's page asks again every few seconds.
+    """
     if not patch:
         return ""
     undone = Patch.of(Change(c.path, None, c.before, c.old_mode) for c in patch)

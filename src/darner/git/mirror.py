@@ -4,7 +4,7 @@ import fcntl
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,17 +12,6 @@ from darner.git.program import git
 from darner.git.repository import Repository
 from darner.git.transport import Remote, Reply, ask
 from darner.records.problem import Outage, Problem
-
-__all__ = [
-    "BranchMoved",
-    "Mirror",
-    "NoAccess",
-    "PushRefused",
-    "Remote",
-    "RemoteError",
-    "Unavailable",
-    "default_branch",
-]
 
 _FETCH = ("fetch", "--quiet", "--no-recurse-submodules", "--no-write-fetch-head")
 _DENIED = re.compile(
@@ -108,11 +97,13 @@ class Mirror:
 
     def _drop_stale_locks(self) -> bool:
         """A git that was killed leaves them, and every later fetch would fail."""
-        locks = [*self.folder.glob("*.lock"), *self.folder.glob("refs/**/*.lock")]
-        stale = [lock for lock in locks if time.time() - lock.stat().st_mtime > self.seconds]
-        for lock in stale:
-            lock.unlink()
-        return bool(stale)
+        dropped = False
+        for lock in [*self.folder.glob("*.lock"), *self.folder.glob("refs/**/*.lock")]:
+            with suppress(FileNotFoundError):
+                if time.time() - lock.stat().st_mtime > self.seconds:
+                    lock.unlink()
+                    dropped = True
+        return dropped
 
     def _ask(self, remote: Remote, *arguments: str) -> Reply:
         return ask(remote, self.folder, *arguments, seconds=self.seconds)

@@ -57,7 +57,8 @@ def git(
     except FileNotFoundError:
         raise git_missing() from None
     if done.returncode not in ok:
-        raise GitError(arguments[0], done.stderr.decode(errors="replace"))
+        verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+        raise GitError(verb, done.stderr.decode(errors="replace"))
     return done.stdout
 
 

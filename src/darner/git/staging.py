@@ -38,9 +38,14 @@ def stage(folder: Path, commit: str, *, keep_objects: bool) -> Iterator[Stage]:
         env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
         if not keep_objects:
             where = git(folder, "rev-parse", "--path-format=absolute", "--git-path", "objects")
-            Path(scratch, "info").mkdir()
-            Path(scratch, "info", "alternates").write_bytes(where)
-            env["GIT_OBJECT_DIRECTORY"] = scratch
+            env |= borrowing(scratch, where)
         staged = Stage(folder, env)
         staged.git("read-tree", "--no-sparse-checkout", commit)
         yield staged
+
+
+def borrowing(scratch: str, objects: bytes) -> dict[str, str]:
+    """The variables with which git reads the objects in that folder, and writes to `scratch`."""
+    Path(scratch, "info").mkdir()
+    Path(scratch, "info", "alternates").write_bytes(objects)
+    return {"GIT_OBJECT_DIRECTORY": scratch}

@@ -13,6 +13,7 @@ from darner.records.problem import Problem
 _ADDRESS = re.compile(r"(?:file|https?|ssh|git)://[^-\s]|/|(?:\w[\w.-]*@)?\w[\w.-]*:(?!:|//|-)")
 _CREDENTIALS = re.compile(r"https?://[^/]*@|\w+://[^/@]*:[^/]*@")
 _NEVER_ASK = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never"}
+_STOP_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,20 @@ def ask(remote: Remote, folder: Path, *arguments: str, seconds: float) -> Reply:
             return Reply(False, "", f"fatal: timed out after {seconds:g} s")
         finally:
             if process.returncode is None:
-                os.killpg(process.pid, signal.SIGTERM)
+                _end(process)
     # A server may echo the header in its refusal.
     if token := remote.authorization.rpartition(" ")[2]:
         printed, complaint = printed.replace(token, "…"), complaint.replace(token, "…")
     return Reply(process.returncode == 0, printed, complaint)
+
+
+def _end(process: subprocess.Popen[str]) -> None:
+    """git removes its lock files on SIGTERM."""
+    os.killpg(process.pid, signal.SIGTERM)
+    try:
+        process.wait(_STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def _environment(remote: Remote) -> dict[str, str]:

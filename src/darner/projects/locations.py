@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from darner.forges.addresses import parse_address
-from darner.git.mirror import Remote
+from darner.git.transport import Remote
 from darner.records.problem import Problem
 
 _WEB = re.compile(r"(?P<scheme>https?://)(?:(?P<login>[^/]*)@)?(?P<rest>.*)", re.I | re.S)

@@ -4,8 +4,9 @@ import hashlib
 import shutil
 from pathlib import Path
 
-from darner.git.mirror import Mirror, Remote
+from darner.git.mirror import Mirror
 from darner.git.repository import Repository
+from darner.git.transport import Remote
 from darner.projects.forge.accounts import forge_of
 from darner.projects.forge.linking import check_link
 from darner.projects.instance import Instance

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from darner.records.defaults import COMMAND_MEMORY_MB, COMMAND_SECONDS
 from darner.records.patch import Patch
 from darner.records.tree import Tree
 
@@ -23,8 +24,8 @@ Limit = Literal["time", "memory", "processes", "disk", "output"]
 class Limits:
     """For one command."""
 
-    seconds: float = 900
-    memory_mb: int = 4096
+    seconds: float = COMMAND_SECONDS
+    memory_mb: int = COMMAND_MEMORY_MB
     processes: int = 1024
     disk_mb: int = 4096
     output_mb: int = 64

@@ -9,7 +9,8 @@ from darner.forges.connections import GitHubToken
 from darner.forges.github import credentials
 from darner.forges.github.permissions import NEEDED
 from darner.forges.interface import AccessLost, PermissionMissing
-from darner.git.mirror import Mirror, NoAccess, PushRefused, Remote
+from darner.git.mirror import Mirror, NoAccess, PushRefused
+from darner.git.transport import Remote
 from darner.records.problem import Problem
 from darner.redaction.redactor import Redactor
 from tests.kit.forges import FILES, OWNER

@@ -8,7 +8,8 @@ import httpx
 import pytest
 
 from darner.forges.webhooks import read_delivery
-from darner.git.mirror import Mirror, NoAccess, Remote, Unavailable
+from darner.git.mirror import Mirror, NoAccess, Unavailable
+from darner.git.transport import Remote
 from tests.kit.forges import OWNER, Fault
 from tests.kit.github import views
 from tests.kit.github.openapi import Mismatch

@@ -25,8 +25,9 @@ from darner.fixing.pipeline import run_task
 from darner.fixing.views import result_view
 from darner.fixing.workplace import Workplace
 from darner.git.branches import commit_on_branch, require_room_for_branch
-from darner.git.history import recent_commits, released_commit
+from darner.git.history import recent_commits
 from darner.git.program import GitError
+from darner.git.releases import released_commit
 from darner.models.budget import Budget
 from darner.models.interface import Model
 from darner.policy.patches.rules import PatchRules

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, or_, select
 
-from darner.git.history import commit_of_release, hash_in_release
+from darner.git.releases import commit_of_release, hash_in_release
 from darner.git.repository import Repository
 from darner.issues.deploys.deployments import deployed_to, newest_deployments
 from darner.issues.deploys.serving import GOING_LIVE, attribute, source_in

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, func, or_, select
 
-from darner.git.history import commit_of_release
+from darner.git.releases import commit_of_release
 from darner.issues.deploys.deployments import deployed_to, newest_deployments
 from darner.projects.instance import Instance
 from darner.projects.links import link_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from darner.git.history import hash_in_release
+from darner.git.releases import hash_in_release
 from darner.records.deployment import Deployment, DeploymentStatus, Doubt, Verification
 from darner.records.source import (
     Origin,
