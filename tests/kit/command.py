@@ -13,7 +13,7 @@ from tests.kit.forked import Forked, running_nursery
 
 DARNER = str(Path(sys.executable).with_name("darner"))
 
-_nursery = None
+_nursery, _used = None, set()
 
 
 @dataclass
@@ -41,22 +41,12 @@ def forking():
             _nursery = None
 
 
-@contextmanager
-def unforked():
-    """Meanwhile, each command starts as a user's does, and has to import what it needs."""
-    global _nursery
-    before, _nursery = _nursery, None
-    try:
-        yield
-    finally:
-        _nursery = before
-
-
 def start(*arguments, env, **options):
-    """As `subprocess.Popen`."""
+    """As `subprocess.Popen`. A command's first use is never forked, so its imports are tried."""
     command = [DARNER, *map(str, arguments)]
-    if _nursery and _nursery().suits(env):
+    if _nursery and arguments[:1] in _used and _nursery().suits(env):
         return Forked(_nursery(), command, env=env, **options)
+    _used.add(arguments[:1])
     return subprocess.Popen(command, env=env, **options)
 
 

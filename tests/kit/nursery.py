@@ -17,7 +17,7 @@ import threading
 import traceback
 from contextlib import suppress
 
-# Programs of their own, and what only a few commands need.
+# Programs of their own.
 _LEFT_OUT = ("darner.__main__", "darner.cli.demo.sample", "darner.proof.runners.probes")
 
 
@@ -91,6 +91,8 @@ def _close(*descriptors):
 if __name__ == "__main__":
     gc.disable()
     _import_below(importlib.import_module("darner"))
+    # Most runs load it, on their first call.
+    importlib.import_module("pydantic_ai.models.openai")
     gc.freeze()
     gc.enable()
     _serve(socket.socket(fileno=int(sys.argv[1])))
