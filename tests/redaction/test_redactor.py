@@ -278,3 +278,23 @@ def test_a_credential_seen_in_code_is_hidden_in_output_from_then_on(cache):
     assert redactor.text("got k9Zq2mPxW4") == "got k9Zq2mPxW4"
     redactor.source('DB_PASSWORD = "k9Zq2mPxW4"')
     assert redactor.text("got k9Zq2mPxW4") == "got [redacted]"
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "marked",
+    [
+        'password = (\n    "«k9Zq2mPxW4hh»"\n)',
+        f'SECRET_KEY = (\n    "«{OPAQUE}»"  # Don\'t share.\n    "«{OPAQUE[::-1]}»"\n)\nx = "a1"',
+        'password = \\\n    "«k9Zq2mPxW4hh»"',
+        'password = SecretStr(\n    "«k9Zq2mPxW4hh»"\n)',
+        f'const apiKey =\n  "«{OPAQUE}»";',
+        f"connect({{\n  apiKey:\n    '«{OPAQUE}»',\n  region: 'eu1',\n}})",
+        'password:\n  "k9Zq2mPxW4hh": yes',
+        'password = ask(\n    "k9Zq2mPxW4hh"\n)',
+        'if password:\n    """Checked in 2FA."""',
+    ],
+)
+def test_a_value_that_a_formatter_moved_to_the_next_line_is_hidden(redactor, marked, ending):
+    given, expected = hidden(marked.replace("\n", ending))
+    assert redactor.source(given) == expected

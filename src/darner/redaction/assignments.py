@@ -29,6 +29,11 @@ _QUOTED = re.compile(
 )
 _WRAPPER = re.compile(r"(?:Secret\w{0,9}|bytearray|Buffer\.from)\(")
 _GROUP = re.compile(r"""[\[({](?=\s*b?\\{0,3}["'])(?>(?:"[^"\n]*+"|'[^'\n]*+'|[^\[\](){}"'\n])*)""")
+# As formatters break a long line: after the sign, or after a bracket that then spans lines.
+_NEXT_LINE = re.compile(r"""\\?\r?\n[ \t]++(?=[bru]?["'`])""")
+_TALL_GROUP = re.compile(
+    r"""[\[({](?=\r?\n\s*+[br]?["'])(?>(?:"[^"\n]*+"|'[^'\n]*+'|#.*+|[^\[\](){}"'])*)"""
+)
 _BARE = re.compile(r"""(?>(?:(?![&;,][\w.%\[\]-]{1,64}=|</)[^\s"'`\\])+)""")
 _EXPRESSION = re.compile(r"[A-Za-z_][\w.?]*[(\[]|[<{(\[]|\$[{(]|\$[A-Z_]+$|(self|this)\.")
 _TYPE = re.compile(r"str|string|bytes\d*|u?int\d*|any|(?:[A-Z]++[a-z]++\d*+){2,}|required|await")
@@ -97,10 +102,13 @@ def _strings_at(text: str, at: int) -> list[re.Match[str]]:
     """One quoted string, or those of a flat list or mapping without its keys."""
     if string := _QUOTED.match(text, at):
         return [string]
-    if group := _GROUP.match(text, at):
-        strings = _QUOTED.finditer(text, at, group.end())
-        return [string for string in strings if not text.startswith(":", string.end())]
-    return []
+    if below := _NEXT_LINE.match(text, at):
+        strings = [*filter(None, [_QUOTED.match(text, below.end())])]
+    elif group := _TALL_GROUP.match(text, at) or _GROUP.match(text, at):
+        strings = [*_QUOTED.finditer(text, at, group.end())]
+    else:
+        return []
+    return [string for string in strings if not text.startswith(":", string.end())]
 
 
 def _is_secret_string(value: str, level: Secrecy, in_code: bool) -> bool:
