@@ -113,6 +113,18 @@ def test_a_credential_opens_the_repository_and_is_kept_nowhere_in_plain(instance
     assert not [file for file in files if file.is_file() and TOKEN.encode() in file.read_bytes()]
 
 
+@pytest.mark.parametrize("branch", [None, "main"])
+def test_a_private_repository_with_no_credential_says_how_to_give_one(
+    instance, origin, private_url, branch
+):
+    connect = partial(connect_repository, instance, make_project(instance).id, branch=branch)
+    with pytest.raises(Problem, match=r"darner forge add.*--with-token"):
+        connect(private_url)
+    for address, token in ((private_url, "wrong-word"), (f"{origin}/none", None)):
+        with pytest.raises(Problem, match="may read and write"):
+            connect(address, token=token)
+
+
 def test_a_stored_credential_goes_to_no_other_address(instance, private_url):
     project = make_project(instance)
     connect_repository(instance, project.id, private_url, token=TOKEN)

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, delete, insert
 
-from darner.git.mirror import default_branch
+from darner.git.mirror import NoAccess, default_branch
 from darner.git.repository import Repository
 from darner.projects.access import Caller
 from darner.projects.audit import audit
@@ -71,15 +71,23 @@ def connect_repository(
             "Only the instance's owner may use a path on the server, its identity or its forges.",
             "Give an https URL and a token, or ask them.",
         )
-    if not link.production_branch:
-        link = replace(link, production_branch=default_branch(remote_for(instance, link)))
     try:
+        if not link.production_branch:
+            link = replace(link, production_branch=default_branch(remote_for(instance, link)))
         declared = _declared_resources(fetch_repository(instance, link), link)
         with instance.database.write() as connection:
             if by:
                 _audit_connecting(connection, by, link, has_new_token=sealed is not None)
             link = _save(connection, link, location.identity)
             sync_resources(connection, project_id, declared, link.updated_at)
+    except NoAccess as refusal:
+        if forged or link.sealed_login or not link.url.startswith(("http://", "https://")):
+            raise
+        raise NoAccess(
+            refusal.cause,
+            "Check the address. If the repository is private, add an account with "
+            "`darner forge add`, or give a token with `darner git connect --with-token`.",
+        ) from refusal
     finally:
         prune_mirrors(instance, project_id)
     return link
