@@ -39,7 +39,7 @@ def attempt(instance: Instance, run_id: str, number: int, stopping: threading.Ev
             _log.info("run %s %s: %s", run_id, ending.status, ending.failure or ending.skipped)
         except Wait as wait:
             claim.put_back(wait)
-            _log.info("back in the queue: %s", wait.code or "no reason of its own")
+            _log.info("back in the queue%s", f": {wait.code}" if wait.code else "")
         except (Lost, Unavailable):
             raise
         except Exception as fault:
