@@ -1,10 +1,10 @@
 """Times the commands that call a server, the start of each process, and a few local commands.
 
-    python benchmarks/commands.py [--postgres] [--times 1] [--keep DIR] [--calls 3] [--only RE]
+    python benchmarks/commands.py [--postgres] [--times 1] [--keep DIR] [--calls 2] [--only RE]
 
 The large project has the sizes in `filling.py`, and the small one a hundredth of them. Each figure
-is a median in ms. CPU is the command's own, without the server's. `own_time.py`, `read_logs.py`
-and the two `check_` scripts time the other commands.
+is the least of its calls, in ms. CPU is the command's own, without the server's. `own_time.py`,
+`read_logs.py` and the two `check_` scripts time the other commands.
 """
 
 import os
@@ -19,7 +19,6 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
-from statistics import median
 from subprocess import PIPE, Popen
 
 import psutil
@@ -67,8 +66,8 @@ def run(*arguments, **given):
     return time.perf_counter() - started, cpu_of_children() - before
 
 
-def medians(measure, calls):
-    return [1000 * median(kind) for kind in zip(*(measure() for _ in range(calls)), strict=True)]
+def least(measure, calls):
+    return [1000 * min(kind) for kind in zip(*(measure() for _ in range(calls)), strict=True)]
 
 
 def print_row(name, *cells):
@@ -78,18 +77,19 @@ def print_row(name, *cells):
 
 def time_service(asked, folder):
     rows = {line: [] for line in COMMANDS if re.search(asked.only, line)}
-    for times in (asked.times / 100, asked.times) if rows else ():
+    sizes = (asked.times / 100, [[]]), (asked.times, [[], ["--json"]])
+    for times, forms in sizes if rows else ():
         with served(Namespace(**vars(asked) | {"times": times})) as filled:
             given = {"cwd": folder, "env": {"DARNER_HOME": str(filled.service.home)}}
             for line, row in rows.items():
                 words = shlex.split(line.format(**filled.ids))
-                for form in ([], ["--json"]):
+                for form in forms:
                     call = partial(run, *words, *form, stdin=COMMANDS[line], **given)
-                    row.append(medians(call, asked.calls))
-    print_row("", "small", "--json", "large", "--json", "CPU")
+                    row.append(least(call, asked.calls))
+    print_row("", "small", "large", "--json", "CPU")
     for line, row in rows.items():
         name = re.sub(r"\{.*?\}| --(resource|commit) \S+", lambda m: "" if m[1] else "ID", line)
-        print_row(name, *(elapsed for elapsed, _ in row), median(cpu for _, cpu in row))
+        print_row(name, *(elapsed for elapsed, _ in row), min(cpu for _, cpu in row))
 
 
 def start(*arguments, env):
@@ -151,7 +151,7 @@ def local_commands(folder):
 
 
 def main():
-    asked = options(__doc__, calls=3)
+    asked = options(__doc__, calls=2)
     # Python keeps compiled code on a user's machine. All homes share the compiled secret rules.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["DARNER_CACHE"] = str(cache_folder())
@@ -162,7 +162,7 @@ def main():
             with prepare(Path(scratch)) as measures:
                 for name, measure in measures.items():
                     if re.search(asked.only, name):
-                        print_row(name, *medians(measure, asked.calls))
+                        print_row(name, *least(measure, asked.calls))
 
 
 if __name__ == "__main__":
