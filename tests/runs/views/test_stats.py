@@ -1,3 +1,5 @@
+from uuid import UUID
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -86,3 +88,19 @@ def test_a_resource_is_flagged_by_its_last_24_hours_whatever_the_window(instance
         "reason": "4 issues in 24 hours, 4 times the daily average",
     }
     assert anomaly(category="bug") == {"flagged": False, "reason": None}
+
+
+def test_an_issue_counts_for_the_resource_of_its_first_run_and_a_tie_goes_by_id(any_instance):
+    project = make_project(any_instance)
+    issue, first = make_issue(any_instance, project), make_resource(any_instance, project, "first")
+    for digit, time, columns in [
+        ("1", NOON, {}),
+        ("4", NOON - HOUR, {}),
+        ("2", NOON - HOUR, {"resource_id": first}),
+        ("3", NOON - HOUR, {}),
+    ]:
+        columns |= {"id": str(UUID(digit * 32)), "status": "completed", "created_at": time}
+        make_run(any_instance, project, issue, **columns)
+    listed = api(any_instance).get("/v1/resources", params={"project_id": project.id}).json()
+    opened = {one["resource"]["name"]: one["issues_opened"] for one in listed["data"]}
+    assert opened == {"first": 1, "shop": 0}

@@ -8,15 +8,14 @@ from pydantic import BaseModel, Field
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    FromClause,
     Integer,
     Select,
+    Subquery,
     cast,
-    exists,
     func,
     select,
-    tuple_,
 )
+from sqlalchemy.dialects.postgresql import distinct_on
 
 from darner.issues.summaries import ResourceLabel
 from darner.projects.fields import Moment, Uuid
@@ -69,7 +68,8 @@ def stats_of(connection: Connection, query: StatsQuery, now: float) -> Stats:
     def by_day(counted: Counting, time: ColumnElement[float]) -> Counter[int]:
         return _counts(connection, counted, cast(func.floor((time - start) / DAY), Integer))
 
-    issues = by_day(_first_runs(query, start), runs.c.created_at)
+    first = _first_runs(connection, query)
+    issues = by_day(select(func.count()).where(first.c.created_at >= start), first.c.created_at)
     pulls = by_day(_pull_requests(query, start), runs.c.pull_request_opened_at)
     days = [
         DayActivity(
@@ -96,12 +96,13 @@ def resource_activity(
     """By name. A deleted resource is there only while it adds to the window's totals."""
     start, yesterday = window_start(query.days, now), now - DAY
     month_ago = yesterday - DAYS_BEFORE * DAY
-    windows = [func.count().filter(runs.c.created_at >= t) for t in (start, yesterday, month_ago)]
-    firsts = _first_runs(query, min(start, month_ago)).with_only_columns(
-        runs.c.resource_id, *windows
+    first = _first_runs(connection, query)
+    windows = [func.count().filter(first.c.created_at >= t) for t in (start, yesterday, month_ago)]
+    firsts = select(first.c.resource_id, *windows).where(
+        first.c.created_at >= min(start, month_ago)
     )
     issues, recent, month = Counter[str](), Counter[str](), Counter[str]()
-    for one, *counts in connection.execute(firsts.group_by(runs.c.resource_id)):
+    for one, *counts in connection.execute(firsts.group_by(first.c.resource_id)):
         issues[one], recent[one], month[one] = counts
     pulls = _counts(connection, _pull_requests(query, start), runs.c.resource_id)
     latest = select(func.max(runs.c.started_at)).where(runs.c.resource_id == resources.c.id)
@@ -126,14 +127,21 @@ def _counts(connection: Connection, counted: Counting, by: ColumnElement[Any]) -
     return Counter({key: count for count, key in rows})
 
 
-def _first_runs(query: StatsQuery, since: float) -> Counting:
-    other = runs.alias()
-    is_earlier = tuple_(other.c.created_at, other.c.id) < tuple_(runs.c.created_at, runs.c.id)
-    earlier = exists().where(other.c.issue_id == runs.c.issue_id, is_earlier, *_kept(other, query))
-    earlier = earlier.where(other.c.status != RunStatus.NOT_ELIGIBLE)
-    firsts = _runs_of(query).where(runs.c.created_at >= since, ~earlier)
-    firsts = firsts.where(runs.c.status != RunStatus.NOT_ELIGIBLE)
-    return firsts.with_hint(runs, "INDEXED BY runs_by_issue", "sqlite")
+def _first_runs(connection: Connection, query: StatsQuery) -> Subquery:
+    """The `created_at` and `resource_id` of each issue's, in one walk along `runs_by_issue`."""
+    taken = _runs_of(query).where(runs.c.status != RunStatus.NOT_ELIGIBLE)
+    if connection.dialect.name == "sqlite":
+        # Beside `min`, SQLite takes a bare column from the first row that has the minimum.
+        first = taken.with_only_columns(
+            func.min(runs.c.created_at).label("created_at"), runs.c.resource_id
+        )
+        first = first.group_by(runs.c.issue_id).with_hint(runs, "INDEXED BY runs_by_issue")
+    else:
+        first = taken.with_only_columns(runs.c.created_at, runs.c.resource_id)
+        first = first.ext(distinct_on(runs.c.issue_id)).order_by(
+            *runs.c["issue_id", "created_at", "id"]
+        )
+    return first.subquery()
 
 
 def _pull_requests(query: StatsQuery, since: float) -> Counting:
@@ -141,8 +149,5 @@ def _pull_requests(query: StatsQuery, since: float) -> Counting:
 
 
 def _runs_of(query: StatsQuery) -> Counting:
-    return select(func.count()).where(runs.c.project_id == query.project_id, *_kept(runs, query))
-
-
-def _kept(table: FromClause, query: StatsQuery) -> list[ColumnElement[bool]]:
-    return [table.c.category == stored_category(query.category)] if query.category else []
+    own = select(func.count()).where(runs.c.project_id == query.project_id)
+    return own.where(runs.c.category == stored_category(query.category)) if query.category else own
