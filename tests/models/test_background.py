@@ -12,8 +12,8 @@ DRIVER = """
 import asyncio, sys
 from darner.models.background import BackgroundModel
 from darner.models.choice import choose_model
-from darner.records.codes import RunFailure
 from darner.records.conversation import Prompt, Said
+from darner.records.failures import RunFailure
 
 model = BackgroundModel(choose_model("m", sys.argv[1], {}))
 

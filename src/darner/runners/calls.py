@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 
 from darner.projects.instance import Instance
 from darner.records.refusals import Unavailable
-from darner.sandbox.tasks import in_thread, to_the_end
+from darner.sandbox.finishing import in_thread, to_the_end
 from darner.store.bells import Bell, listening, ringing
 from darner.store.columns import new_id
 from darner.store.database import upsert

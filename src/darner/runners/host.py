@@ -14,8 +14,8 @@ from darner.runners import messages
 from darner.runners.link import Link, TurnedAway
 from darner.runners.machine import Machine
 from darner.runners.protocol import PROTOCOL, Call, Hello, Standing
+from darner.sandbox.finishing import in_thread
 from darner.sandbox.interface import SandboxError
-from darner.sandbox.tasks import in_thread
 
 _DELIVER_SECONDS = 60
 _LEAVE_SECONDS = 3

@@ -12,9 +12,9 @@ from darner.runners import messages
 from darner.runners.listings import pieces_in
 from darner.runners.shelves import open_shelf, remove_old_shelves
 from darner.sandbox.choice import Backend, open_sandbox
+from darner.sandbox.finishing import in_thread
 from darner.sandbox.interface import Environment, Job, SandboxError
 from darner.sandbox.layered import LayeredSandbox
-from darner.sandbox.tasks import in_thread
 
 
 @dataclass

@@ -15,6 +15,7 @@ from darner.runners import messages
 from darner.runners.calls import RunnerGone, call
 from darner.runners.listings import Listing
 from darner.runners.placement import choose_runner
+from darner.sandbox.finishing import in_thread
 from darner.sandbox.interface import (
     CommandResult,
     Environment,
@@ -25,7 +26,6 @@ from darner.sandbox.interface import (
     SandboxError,
 )
 from darner.sandbox.network import Network
-from darner.sandbox.tasks import in_thread
 
 T = TypeVar("T")
 

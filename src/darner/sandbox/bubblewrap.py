@@ -8,10 +8,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from darner.records.problem import Problem
-from darner.sandbox.engine import HIDDEN, HOSTNAME, Box, Mount, Tools, is_root, sandbox_user
+from darner.sandbox.engine import (
+    HIDDEN,
+    HOSTNAME,
+    Box,
+    Mount,
+    NotInstalled,
+    Tools,
+    is_root,
+    sandbox_user,
+)
 from darner.sandbox.files import hand_over, write_folder
+from darner.sandbox.finishing import in_thread
 from darner.sandbox.interface import WORK, Environment
-from darner.sandbox.tasks import in_thread
 from darner.sandbox.toolchains import SYSTEM_PATH, find_tools
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
@@ -112,7 +121,7 @@ def open_bubblewrap(folder: Path) -> Bubblewrap:
     """Starts a box to see that it works, with an overlay if the version and kernel have them."""
     program = shutil.which("bwrap")
     if program is None:
-        raise Problem(
+        raise NotInstalled(
             "bubblewrap is not installed.", "Install it, with `apt install bubblewrap` or the like."
         )
     options = frozenset(subprocess.run([program, "--help"], capture_output=True).stdout.split())

@@ -10,16 +10,16 @@ from shlex import quote
 from darner.records.tree import Mode, Tree
 from darner.sandbox import bridge, scripts
 from darner.sandbox.cache import finish
-from darner.sandbox.checkout import check_out
 from darner.sandbox.engine import BUILD_CACHE, ENV, HOME, MB, Box, Engine, Mount, Tools
 from darner.sandbox.files import hand_over, reclaim, write_folder
+from darner.sandbox.finishing import in_thread
 from darner.sandbox.identity import identity_mounts
 from darner.sandbox.indexes import IndexSettings, read_index_settings
 from darner.sandbox.interface import WORK, CommandResult, Environment, Limits, ToolMissing
 from darner.sandbox.network import Network
 from darner.sandbox.proxy import Proxy, Resolver
 from darner.sandbox.shell import Shell, open_shell
-from darner.sandbox.tasks import in_thread
+from darner.sandbox.snapshot import check_out
 
 _KEPT = {"work": WORK, "env": ENV, "cache": BUILD_CACHE}
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from darner.sandbox.files import remove, write_atomically
-from darner.sandbox.tasks import in_thread
+from darner.sandbox.finishing import in_thread
 
 _FINISHED = "finished"
 """Written last. It holds the size in bytes, and its time is that of the last use."""

@@ -7,7 +7,7 @@ from darner.records.problem import Problem
 from darner.sandbox.bubblewrap import open_bubblewrap
 from darner.sandbox.cache import Cache
 from darner.sandbox.containers import open_containers
-from darner.sandbox.engine import Engine
+from darner.sandbox.engine import Engine, NotInstalled
 from darner.sandbox.layered import LayeredSandbox
 from darner.sandbox.network import Network
 
@@ -38,7 +38,7 @@ def open_sandbox(
         raise problems[0]
     causes = " ".join(problem.cause for problem in problems)
     # Mending what is installed comes before installing something else.
-    installed = [problem for problem in problems if "is not installed" not in problem.cause]
+    installed = [problem for problem in problems if not isinstance(problem, NotInstalled)]
     raise Problem(f"No sandbox works here. {causes}", (installed or problems)[0].remedy)
 
 

@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 from io import StringIO
 
 from darner.records.problem import Problem
-from darner.sandbox.engine import HOSTNAME, MB, Box, Mount, Tools, sandbox_user
+from darner.sandbox.engine import HOSTNAME, MB, Box, Mount, NotInstalled, Tools, sandbox_user
+from darner.sandbox.finishing import to_the_end
 from darner.sandbox.images import default_image
 from darner.sandbox.interface import Environment, ToolMissing
 from darner.sandbox.scripts import PROXY_VARIABLES
-from darner.sandbox.tasks import to_the_end
 
 _ANSWER_SECONDS = 30
 _MAX_ULIMIT = 2**15
@@ -109,7 +109,7 @@ class Containers:
 def open_containers(name: str) -> Containers:
     title = name.capitalize()
     if not shutil.which(name):
-        raise Problem(f"{title} is not installed.", "Install Podman or Docker.")
+        raise NotInstalled(f"{title} is not installed.", "Install Podman or Docker.")
     remedy = f"Start it, and check that `{name} info` works for this user."
     try:
         done = subprocess.run(

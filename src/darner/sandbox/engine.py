@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 from uuid import uuid4
 
+from darner.records.problem import Problem
 from darner.sandbox.interface import FILES, WORK, Environment, Limits
 
 ENV = "/env"
@@ -58,6 +59,10 @@ class Box:
     def process_cap(self) -> int:
         """For the kernel. It lies above the limit, so that the watch sees the limit passed."""
         return self.limits.processes + 64
+
+
+class NotInstalled(Problem):
+    """A back end's program is missing, which is not the same as broken."""
 
 
 class Engine(Protocol):

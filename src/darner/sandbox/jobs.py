@@ -7,13 +7,13 @@ from pathlib import Path
 from darner.records.tree import Mode
 from darner.sandbox import scripts
 from darner.sandbox.cache import size_of
-from darner.sandbox.checkout import changes_since_setup
 from darner.sandbox.engine import BUILD_CACHE, ENV, HOME, MB, OWN, Box, Engine, Mount, Tools
 from darner.sandbox.files import write_folder
+from darner.sandbox.finishing import in_thread
 from darner.sandbox.identity import identity_mounts
 from darner.sandbox.interface import FILES, WORK, CommandResult, Job, ServicesFailed
 from darner.sandbox.shell import Shell, open_shell
-from darner.sandbox.tasks import in_thread
+from darner.sandbox.snapshot import changes_since_setup
 
 # Debian's PostgreSQL wants its socket in the last one.
 _SCRATCH = ("/tmp", "/dev/shm", HOME, "/run/postgresql")

@@ -11,6 +11,7 @@ from darner.sandbox.building import Build
 from darner.sandbox.cache import Cache, is_finished
 from darner.sandbox.engine import Engine, Tools
 from darner.sandbox.files import check_path
+from darner.sandbox.finishing import in_thread
 from darner.sandbox.interface import (
     CommandResult,
     Environment,
@@ -23,7 +24,6 @@ from darner.sandbox.interface import (
 from darner.sandbox.jobs import JobRun
 from darner.sandbox.network import Network
 from darner.sandbox.proxy import Resolver, resolve
-from darner.sandbox.tasks import in_thread
 
 _LAYOUT = 1
 """Goes up when environments built earlier would no longer be right."""

@@ -15,8 +15,8 @@ from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined
 
 import psutil
 
+from darner.sandbox.finishing import to_the_end
 from darner.sandbox.network import Address, Destination, Network, is_listed, refusal
-from darner.sandbox.tasks import to_the_end
 
 Resolver = Callable[[str], Awaitable[list[Address]]]
 

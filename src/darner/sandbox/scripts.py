@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from shlex import join, quote
 
-from darner.sandbox.checkout import Changes
 from darner.sandbox.engine import BUILD_CACHE, ENV, HOME, OWN, Box
 from darner.sandbox.interface import REPORTS_VARIABLE, WORK, Environment, SandboxError
 from darner.sandbox.output import MAX_REPORT_BYTES
+from darner.sandbox.snapshot import Changes
 
 VENV = f"{ENV}/venv"
 CHANGES = f"{OWN}/changes"

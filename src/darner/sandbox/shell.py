@@ -17,9 +17,9 @@ import psutil
 
 from darner.sandbox import scripts
 from darner.sandbox.engine import MB, Box, Engine
+from darner.sandbox.finishing import in_thread, to_the_end
 from darner.sandbox.interface import CommandResult, Limit, SandboxError
 from darner.sandbox.output import MAX_ARCHIVE_BYTES, Capture, read_reports
-from darner.sandbox.tasks import in_thread, to_the_end
 from darner.sandbox.watch import Watch, find_first_process
 
 _WATCH_SECONDS = 0.1

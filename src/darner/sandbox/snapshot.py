@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from darner.git.program import git
+from darner.git.program import NO_USER_SETTINGS, git
 from darner.records.patch import Patch
 from darner.records.tree import Mode, Tree
 from darner.sandbox.files import Entry, check_path, write_atomically, write_folder
@@ -14,9 +14,8 @@ from darner.sandbox.files import Entry, check_path, write_atomically, write_fold
 Changes = Mapping[str, tuple[bytes, Mode] | None]
 """New content by path. None deletes."""
 
-_NO_USER_SETTINGS = {
-    "GIT_CONFIG_GLOBAL": os.devnull,
-    "GIT_CONFIG_NOSYSTEM": "1",
+_APART_FROM_THE_USER = {
+    **NO_USER_SETTINGS,
     "GIT_CONFIG_COUNT": "0",
     "GIT_CONFIG_PARAMETERS": "",
     "XDG_CONFIG_HOME": os.devnull,
@@ -43,7 +42,7 @@ def check_out(tree: Tree, built: Path, tag: str | None) -> None:
 
 def _commit(folder: Path, tag: str | None) -> None:
     def run(*arguments: str, ok: tuple[int, ...] = (0,)) -> None:
-        git(folder, *arguments, env=_NO_USER_SETTINGS, ok=ok)
+        git(folder, *arguments, env=_APART_FROM_THE_USER, ok=ok)
 
     run("init", "--quiet", "--template=", "--initial-branch=main")
     # As "big" files, all go into one pack, which is quicker to write and to copy.
