@@ -1,8 +1,8 @@
 """A commit's files, read from git's objects and never from a working tree."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +14,14 @@ _FILES_WORTH_READING = 100
 _MODES = {mode.value.encode(): mode for mode in Mode}
 
 
+@lru_cache(maxsize=8)
+def _entries_of(folder: Path, tree_id: str) -> Mapping[str, bytes]:
+    """Path to `MODE blob ID`, without submodules. Each step of a run asks for the same few."""
+    listing = git(folder, "ls-tree", "-r", "-z", "--full-tree", tree_id)
+    rows = (row.partition(b"\t") for row in listing.split(b"\0"))
+    return {os.fsdecode(path): entry for entry, _, path in rows if entry[7:11] == b"blob"}
+
+
 class GitTree:
     def __init__(self, folder: Path, tree_id: str) -> None:
         self._folder = folder
@@ -23,11 +31,8 @@ class GitTree:
         self._sizes: dict[str, int] = {}
 
     @cached_property
-    def _entries(self) -> dict[str, bytes]:
-        """Path to `MODE blob ID`. Submodules are left out."""
-        listing = git(self._folder, "ls-tree", "-r", "-z", "--full-tree", self._id)
-        rows = (row.partition(b"\t") for row in listing.split(b"\0"))
-        return {os.fsdecode(path): entry for entry, _, path in rows if entry[7:11] == b"blob"}
+    def _entries(self) -> Mapping[str, bytes]:
+        return _entries_of(self._folder, self._id)
 
     def _blob_ids(self, paths: Iterable[str]) -> bytes:
         return b"".join(self._entries[path][12:] + b"\n" for path in paths)
