@@ -11,7 +11,7 @@ install:
 
 test:
 	@sh scripts/install.sh dev
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 3 --dist worksteal
 
 lint:
 	@sh scripts/install.sh dev

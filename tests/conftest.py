@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from tests.kit.command import forking
 
 pytest_plugins = [
+    "tests.kit.scratch",
     "tests.kit.sharing",
     "tests.kit.instances",
     "tests.kit.working",

@@ -17,6 +17,8 @@ import threading
 import traceback
 from contextlib import suppress
 
+import psutil
+
 # Programs of their own.
 _LEFT_OUT = ("darner.__main__", "darner.cli.demo.sample", "darner.proof.runners.probes")
 
@@ -27,6 +29,19 @@ def _import_below(package):
             module = importlib.import_module(found.name)
             if found.ispkg:
                 _import_below(module)
+
+
+def _warm_up():
+    """What most commands would load next."""
+    from darner.cli.folders import cache_folder
+    from darner.redaction.formats import load_scanner
+    from darner.server.app import create_api
+
+    for name in ("pydantic_ai.models.openai", "openai.resources.chat", "alembic.command"):
+        importlib.import_module(name)
+    load_scanner(cache_folder())
+    create_api()[0].openapi()
+    assert psutil.Process().num_threads() == 1, "A fork would lose the other threads."
 
 
 def _serve(requests):
@@ -91,8 +106,7 @@ def _close(*descriptors):
 if __name__ == "__main__":
     gc.disable()
     _import_below(importlib.import_module("darner"))
-    # Most runs load it, on their first call.
-    importlib.import_module("pydantic_ai.models.openai")
+    _warm_up()
     gc.freeze()
     gc.enable()
     _serve(socket.socket(fileno=int(sys.argv[1])))

@@ -37,6 +37,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -c fsync=off"
+        options += " -c wal_level=minimal -c max_wal_senders=0 -c full_page_writes=off"
         self._run("pg_ctl", "-o", options, "-l", self._folder / "log", "-w", "start")
 
     def stop(self):
