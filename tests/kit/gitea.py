@@ -1,4 +1,4 @@
-"""A Scene on a real Gitea. It acts through the administrator's token, as each person in turn."""
+"""A Scene on a real Gitea. It acts as the administrator, for each person in turn."""
 
 import base64
 import itertools
@@ -34,13 +34,15 @@ class Site:
         self.server = server
         self.client = httpx.Client(
             base_url=f"{server.direct_url}/api/v1",
-            headers={"Authorization": f"token {server.admin_token}"},
+            auth=server.admin,
             timeout=60,
             trust_env=False,
         )
         self.numbers = itertools.count(1)
         self._password, self._people = secrets.token_hex(12), set()
         self.darner_token = self.token(DARNER, SCOPES)
+        by_password = f"Basic {base64.b64encode(f'{DARNER}:{self._password}'.encode()).decode()}"
+        server.stand_ins[f"token {self.darner_token}"] = by_password
 
     def call(self, method, path, by=None, /, **body):
         headers = {"Sudo": self.person(by)} if by else {}

@@ -5,6 +5,7 @@ import http.client
 import os
 import pwd
 import re
+import secrets
 import shlex
 import shutil
 import socket
@@ -73,10 +74,13 @@ class Server:
     # The proxy's address, which Gitea takes for its own.
     url: str
     direct_url: str
-    admin_token: str
+    # The administrator's name and password.
+    admin: tuple[str, str]
     repositories: Path
     # By a repository's full name.
     faults: dict[str, Faults]
+    # By a token's Authorization header, its owner's header with a password.
+    stand_ins: dict[str, str]
 
 
 def installed(cache):
@@ -109,14 +113,13 @@ def running(cache):
         def run(command):
             done = subprocess.run([*gitea, *command.split()], capture_output=True, **options)
             assert done.returncode == 0, (done.stdout + done.stderr).decode()
-            return done.stdout.decode()
 
         run("migrate")
-        created = run(
-            "admin user create --admin --username operator --email operator@example.test"
-            " --random-password --must-change-password=false --access-token"
+        admin = ("operator", secrets.token_hex(12))
+        run(
+            "admin user create --admin --email operator@example.test"
+            f" --username {admin[0]} --password {admin[1]} --must-change-password=false"
         )
-        token = re.search(r"\b[0-9a-f]{40}\b", created)[0]
         direct_url, log = f"http://127.0.0.1:{proxy.gitea_port}", folder / "log.txt"
         with (
             log.open("w") as output,
@@ -124,7 +127,8 @@ def running(cache):
         ):
             try:
                 _await_health(direct_url, web, log)
-                yield Server(url, direct_url, token, folder / "repositories", proxy.faults)
+                repositories = folder / "repositories"
+                yield Server(url, direct_url, admin, repositories, proxy.faults, proxy.stand_ins)
             finally:
                 web.kill()
 
@@ -168,6 +172,7 @@ def _proxy():
     with ThreadingHTTPServer(("127.0.0.1", 0), _Relay) as proxy:
         with socket.create_server(("127.0.0.1", 0)) as free:
             proxy.gitea_port, proxy.faults = free.getsockname()[1], {}
+        proxy.stand_ins, proxy.opened = {}, set()
         # A client that a test kills leaves in mid-answer.
         proxy.handle_error = lambda *_: None
         threading.Thread(target=proxy.serve_forever, args=(0.05,), daemon=True).start()
@@ -217,10 +222,17 @@ class _Relay(BaseHTTPRequestHandler):
         return b"".join(chunks)
 
     def _forward(self, body):
+        """Hashing tokens is half of Gitea's work, so a token proves itself once on each route."""
+        headers, token = dict(_end_to_end(self.headers.items())), self.headers["Authorization"]
+        route = (token, self.command, re.sub(r"[0-9a-f]{40}|\d+", "", self.path))
+        if route in self.server.opened:
+            headers["Authorization"] = self.server.stand_ins[token]
         upstream = http.client.HTTPConnection("127.0.0.1", self.server.gitea_port)
         try:
-            upstream.request(self.command, self.path, body, dict(_end_to_end(self.headers.items())))
+            upstream.request(self.command, self.path, body, headers)
             answer = upstream.getresponse()
+            if answer.status < 300 and token in self.server.stand_ins:
+                self.server.opened.add(route)
             return answer.status, answer.getheaders(), answer.read()
         finally:
             upstream.close()

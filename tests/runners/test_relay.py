@@ -1,5 +1,6 @@
 import asyncio
 import uuid
+from dataclasses import replace
 
 import pytest
 from msgspec import msgpack
@@ -10,7 +11,7 @@ from darner.runners import relay
 from darner.runners.calls import WANTED_SECONDS, RunnerGone, call, forget_calls
 from darner.runners.protocol import MAX_MESSAGE_BYTES, PROTOCOL, Hello, News, Standing
 from darner.store.tables.runners import runner_calls
-from tests.kit.instances import api, make_project
+from tests.kit.instances import Clock, api, make_project
 from tests.kit.runners import add_runner
 
 PROCESS = str(uuid.uuid4())
@@ -75,8 +76,8 @@ def test_a_dead_workers_job_is_dropped_and_then_deleted(any_instance):
     instance, one = any_instance, joined(any_instance)
 
     async def exchange():
-        # While nothing is awaited here, the worker's task is as good as dead.
-        task, call_id = await posted(instance, one)
+        # A worker whose clock stands still never renews its call, as a dead one does not.
+        task, call_id = await posted(replace(instance, now=Clock()), one)
         instance.now.advance(WANTED_SECONDS)
         forget_calls(instance)
         assert (news(instance, one, call_id).drop, rows(instance)) == ({call_id}, 1)
