@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -36,7 +36,7 @@ class Watch:
         self._walked_bytes = 0
 
     def passed_limit(self) -> Limit | None:
-        processes = self._descendants.now()
+        processes = list(self._descendants.now())
         if sum(_threads(one) for one in processes) > self._limits.processes + _OWN_PROCESSES:
             return "processes"
         # Resident sizes count shared pages many times over, but are far cheaper to read.
@@ -79,32 +79,36 @@ class _Descendants:
 
     def __init__(self, first: psutil.Process | None) -> None:
         self._first = first
-        # None for a process outside the box. No process can enter or leave it.
-        self._known: dict[int, psutil.Process | None] = {}
+        self._is_inside: dict[int, bool] = {}
         self._looks = count()
 
-    def now(self) -> list[psutil.Process]:
+    def now(self) -> Iterator[psutil.Process]:
         if not self._first:
-            return []
+            return
         # A number can pass to another process between two looks.
         if next(self._looks) % _LOOKS_REMEMBERED == 0:
-            self._known.clear()
+            self._is_inside.clear()
         pids = psutil.pids()
-        self._known = {pid: self._known[pid] for pid in pids if pid in self._known}
-        self._known |= {0: None, self._first.pid: self._first}
+        self._is_inside = {pid: self._is_inside[pid] for pid in pids if pid in self._is_inside}
+        self._is_inside |= {0: False, self._first.pid: True}
         for pid in pids:
-            with suppress(psutil.Error):
-                self._place(pid)
-        return [one for one in self._known.values() if one and one is not self._first]
+            with suppress(OSError, IndexError, psutil.Error):
+                if self._place(pid) and pid != self._first.pid:
+                    yield psutil.Process(pid)
 
-    def _place(self, pid: int) -> None:
+    def _place(self, pid: int) -> bool:
         """If an ancestor ends meanwhile, the process has a new parent by the next look."""
-        line = {}
-        while pid not in self._known and pid not in line:
-            line[pid] = psutil.Process(pid)
-            pid = line[pid].ppid()
-        if pid in self._known:
-            self._known |= line if self._known[pid] else dict.fromkeys(line)
+        line = set()
+        while pid not in self._is_inside and pid not in line:
+            line.add(pid)
+            pid = _parent_of(pid)
+        self._is_inside |= dict.fromkeys(line, is_inside := self._is_inside.get(pid, False))
+        return is_inside
+
+
+def _parent_of(pid: int) -> int:
+    """It follows the program's name and state. psutil would read the file three times."""
+    return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
 
 
 def find_first_process(name: str) -> psutil.Process | None:
