@@ -13,6 +13,8 @@ from darner.worker.membership import Member
 from darner.worker.schedule import JOBS, Job, repeat
 
 _DISPATCH_SECONDS = 0.25
+# The others dispatch too, so that runs still start while a dead leader is waited out.
+_STAND_IN_SECONDS = 3
 _STOP_SECONDS = 2
 
 
@@ -28,9 +30,14 @@ def running_worker(instance: Instance) -> Iterator[None]:
         with (
             _repeating(instance, {member.beat: member.beat_seconds}, threading.Event()),
             running_engine(instance, member.id, stopping) as engine,
-            _repeating(instance, {engine.dispatch: _DISPATCH_SECONDS}, stopping),
             _repeating(
-                instance, JOBS | {engine.forget_finished: HOUR}, stopping, lambda: member.leads
+                instance,
+                JOBS | {engine.dispatch: _DISPATCH_SECONDS, engine.forget_finished: HOUR},
+                stopping,
+                lambda: member.leads,
+            ),
+            _repeating(
+                instance, {engine.dispatch: _STAND_IN_SECONDS}, stopping, lambda: not member.leads
             ),
         ):
             yield
