@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 
 from darner.delivery.approval.approvals import expire_approvals
@@ -64,6 +65,10 @@ JOBS: dict[Job, float] = {
     forget_calls: 30,
 }
 
+# With a long queue, looking through it would otherwise take the time that its runs need.
+_REST_PER_SECOND_OF_WORK = 15
+_LONGEST_REST_SECONDS = 1.5
+
 _log = logging.getLogger(__name__)
 
 
@@ -74,12 +79,13 @@ def repeat(
     stopping: threading.Event,
     is_mine: Callable[[], bool] = lambda: True,
 ) -> None:
-    """A failure that repeats is logged once."""
+    """A failure that repeats is logged once. A turn that grows costly comes round less often."""
     last_failure, record = None, JobRecord(instance, job.__name__)
     while not stopping.is_set():
         if not is_mine():
             stopping.wait(1)
             continue
+        began = time.thread_time()
         try:
             job(instance)
             last_failure = None
@@ -89,4 +95,5 @@ def repeat(
                 _log.error("%s failed: %s", job.__name__, failure, exc_info=is_fault)
             last_failure = repr(failure)
         record.note(failing=last_failure is not None)
-        stopping.wait(seconds)
+        rest = _REST_PER_SECOND_OF_WORK * (time.thread_time() - began)
+        stopping.wait(max(seconds, min(rest, _LONGEST_REST_SECONDS)))
