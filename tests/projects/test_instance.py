@@ -1,7 +1,10 @@
+from contextlib import nullcontext
+
 import pytest
 from cryptography.fernet import Fernet
 from pydantic import SecretStr
 
+from darner.projects.configuration import read_configuration
 from darner.projects.instance import open_instance
 from darner.records.problem import Problem
 
@@ -23,3 +26,10 @@ def test_a_lost_key_is_not_replaced_by_a_new_one(any_instance):
     reopened = open_instance(given)
     reopened.database.close()
     assert reopened.vault.open(any_instance.vault.seal("words")) == "words"
+
+
+def test_only_a_folder_that_served_from_postgresql_needs_its_address(any_instance):
+    home = any_instance.configuration.home
+    refusal = pytest.raises(Problem, match="DARNER_DATABASE_URL is not set")
+    with nullcontext() if any_instance.database.is_sqlite else refusal:
+        read_configuration(home, home)

@@ -1,5 +1,6 @@
 """What the operator tells the service through its environment."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,8 @@ from darner.records.defaults import (
     COMMAND_SECONDS,
 )
 from darner.records.problem import Problem
+
+_ON_POSTGRESQL = "on-postgresql"
 
 
 class Configuration(BaseSettings):
@@ -48,8 +51,22 @@ class Configuration(BaseSettings):
 
 def read_configuration(home: Path, cache: Path) -> Configuration:
     try:
-        return Configuration(home=home, cache=cache)
+        configuration = Configuration(home=home, cache=cache)
     except ValidationError as error:
         first = error.errors()[0]
         name = f"DARNER_{first['loc'][0]}".upper()
         raise Problem(f"{name} is not valid: {first['msg']}.", "Correct it or unset it.") from None
+    if not configuration.database_url and os.path.exists(mark := home / _ON_POSTGRESQL):
+        raise Problem(
+            f"The database of {home} is in PostgreSQL, and DARNER_DATABASE_URL is not set.",
+            f"Set it. To use SQLite there instead, delete {mark}.",
+        )
+    return configuration
+
+
+def mark_on_postgresql(home: Path) -> None:
+    """Else a command without the variable would take an old SQLite file for the instance.
+
+    It would back that up, or rotate its key and so destroy the one that PostgreSQL's data needs.
+    """
+    (home / _ON_POSTGRESQL).touch(mode=0o600)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection
 
-from darner.projects.configuration import Configuration
+from darner.projects.configuration import Configuration, mark_on_postgresql
 from darner.projects.instance_settings import keep_setting, setting
 from darner.projects.vault import Vault, key_in
 from darner.records.problem import Problem
@@ -52,6 +52,8 @@ def open_instance(configuration: Configuration, now: Callable[[], float] = time.
             connection.execute(check.on_conflict_do_nothing())
             # Another server may have been first, with a key of its own.
             fitting_key(connection, configuration)
+        if not database.is_sqlite:
+            mark_on_postgresql(configuration.home)
     except BaseException:
         database.close()
         raise

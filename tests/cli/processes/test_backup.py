@@ -12,6 +12,8 @@ def test_a_secret_outlasts_a_restore_a_move_and_a_new_key(instance, postgres, tm
     assert "darner is paused" in darner("restore", file, env=env).out
     env["DARNER_DATABASE_URL"] = url
     assert darner("move", "--json", env=env).json["rows"]["secrets"] == 1
+    forgetful = darner("rotate-key", env={"DARNER_HOME": str(home)})
+    assert (forgetful.code, "DARNER_DATABASE_URL is not set" in forgetful.err) == (2, True)
     rotated = darner("rotate-key", "--json", env=env).json
     assert rotated == {"values": 1, "file": str(home / "secret.key")}
     with opened(home, cache, database_url=url) as moved:

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from darner.projects.configuration import Configuration
+from darner.projects.configuration import Configuration, mark_on_postgresql
 from darner.projects.instance import database_of, fitting_key, stopped_database
 from darner.records.problem import Problem
 from darner.store.copying import copy_tables
@@ -27,4 +27,6 @@ def move_to_postgresql(configuration: Configuration) -> dict[str, int]:
             with target.write() as writing:
                 require_empty(writing)
                 upgrade(writing)
-                return copy_tables(reading, writing)
+                counts = copy_tables(reading, writing)
+            mark_on_postgresql(configuration.home)
+            return counts

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, delete, func, select, update
 
 from darner.projects.audit import DARNER, audit
-from darner.projects.configuration import Configuration
+from darner.projects.configuration import Configuration, mark_on_postgresql
 from darner.projects.instance import DATABASE_FILE, KEY_FILE, alone_in, database_of, is_key_of
 from darner.projects.instance_settings import keep_setting
 from darner.projects.upkeep.backups import DUMP_FILE, unpack
@@ -68,6 +68,8 @@ def _install(configuration: Configuration, folder: Path, made_at: float) -> Rest
                 save_key(configuration.home / KEY_FILE, key)
     if database.is_sqlite:
         (folder / DATABASE_FILE).rename(configuration.home / DATABASE_FILE)
+    else:
+        mark_on_postgresql(configuration.home)
     return restored
 
 
