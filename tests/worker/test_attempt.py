@@ -11,6 +11,7 @@ from darner.records.problem import Problem
 from darner.records.times import DAY, HOUR
 from darner.runs import sandboxes, site
 from darner.runs.claim import MAX_ATTEMPTS
+from darner.runs.queue import claim_runs
 from darner.runs.spending import spent_today, usage_of
 from darner.runs.views.detail import run_detail
 from darner.store.tables.runs import run_steps, run_tasks, runs
@@ -273,3 +274,12 @@ def test_a_fault_ends_the_run_and_names_no_secret(instance, model, tmp_path, mon
     assert (run["status"], run["failure"]["code"]) == ("failed", "internal_error")
     assert "ValueError" in caplog.text
     assert "plumtree-harbour" not in caplog.text
+
+
+def test_a_worker_without_the_model_gives_the_run_back(instance, model, tmp_path, monkeypatch):
+    run_id = till_run(instance, till_project(instance, tmp_path / "repo"))
+    claim_runs(instance)
+    monkeypatch.delenv("DARNER_MODEL_URL")
+    work(instance)
+    run = row_of(instance, run_id)
+    assert (run.status, run.failure_code, run.attempts) == ("queued", "feature_unavailable", 0)

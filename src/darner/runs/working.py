@@ -15,6 +15,7 @@ from darner.projects.controls import Controls, controls_of
 from darner.projects.model import model_to_call
 from darner.records.conversation import Usage
 from darner.records.failures import FailureCode
+from darner.records.problem import Problem
 from darner.records.run import Result
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
@@ -25,6 +26,8 @@ from darner.runs.site import Site
 from darner.runs.spending import usage_of
 from darner.runs.transcripts import TranscribedModel
 
+_MODEL_SECONDS = 10
+
 
 async def result_at(site: Site) -> Result:
     """The one that an earlier attempt saved, if there is one."""
@@ -33,7 +36,11 @@ async def result_at(site: Site) -> Result:
         if saved := result_of(connection, claim.run.id):
             return saved
         controls, spent = controls_of(connection), sum(usage_of(connection, claim.run.id), Usage())
-        choice = model_to_call(claim.instance, connection)
+        try:
+            choice = model_to_call(claim.instance, connection)
+        except Problem as problem:
+            # The worker that claimed the run had a model, which this one's environment may lack.
+            raise Wait(FailureCode.FEATURE_UNAVAILABLE, _MODEL_SECONDS, problem.cause) from None
     journal = StoredJournal(claim)
     run = claim.run
     payer = Payer(claim.instance, run.id, run.project_id, run.public, claim.write)
