@@ -41,6 +41,7 @@ def test_a_token_is_printed_once_signs_in_and_is_revoked(terminal, tmp_path):
     assert not (tmp_path / "ci").exists()
     signed_in = terminal("login", "--url", url, stdin=made.out, env=ci).out
     assert "project shop, read-only" in signed_in and "never" in signed_in
+    assert "maintainer" not in signed_in
     assert not terminal("logout", "--json", env=ci).json["revoked"]
 
     as_ci = {"DARNER_TOKEN": made.out}

@@ -80,12 +80,14 @@ def _show(sign_in: SignIn, me: dict[str, Any], *, json: bool) -> None:
 
     if json:
         return print_json({"url": sign_in.url, **me})
-    roles = ", ".join(f"{project['name']} ({project['role']})" for project in me["projects"])
+    # A project's token, or one that only reads, can do less than its role would say.
+    has_role = me["person_id"] and not me["token"]["read_only"]
+    projects = (one["name"] + (f" ({one['role']})" if has_role else "") for one in me["projects"])
     return print_fields(
         {
             "Server": sign_in.url,
             "Signed in as": me["name"] + " (the instance's owner)" * me["instance_owner"],
-            "Projects": roles or "none",
+            "Projects": ", ".join(projects) or "none",
             "Token": kind_of(me["token"]),
             "Expires": minute(me["token"]["expires_at"], "UTC") or "never",
         }
