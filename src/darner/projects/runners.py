@@ -41,6 +41,7 @@ class Runner(BaseModel):
 
 class AddedRunner(Runner):
     token: str = Field(description="It is not shown again.")
+    server_url: str = Field(description="The address that the runner connects to.")
 
 
 def uses_runners(connection: Connection, configuration: Configuration) -> bool:
@@ -72,9 +73,12 @@ def _status(row: Row[Any], now: float) -> Status:
     return "online" if row.is_online else "stopping" if row.alive_until > now else "offline"
 
 
-def add_runner(connection: Connection, caller: Caller, name: str, now: float) -> AddedRunner:
+def add_runner(
+    instance: Instance, connection: Connection, caller: Caller, name: str
+) -> AddedRunner:
     """A runner reads every project's code and is believed about every proof."""
     require_operator(caller)
+    now = instance.now()
     if len(runners_of(connection, now)) >= MAX_RUNNERS:
         raise Conflict(f"The instance has {MAX_RUNNERS} runners.", "Remove one first.")
     runner_id, token = new_id(), PREFIX + secrets.token_hex(24)
@@ -85,7 +89,7 @@ def add_runner(connection: Connection, caller: Caller, name: str, now: float) ->
     keep_setting(connection, _IN_USE, True)
     audit(connection, caller, "runner.add", now, target=name, target_id=runner_id)
     [added] = (one for one in runners_of(connection, now) if one.id == runner_id)
-    return AddedRunner(**added.model_dump(), token=token)
+    return AddedRunner(**added.model_dump(), token=token, server_url=instance.url)
 
 
 def remove_runner(instance: Instance, caller: Caller, runner_id: str) -> None:

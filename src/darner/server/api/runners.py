@@ -33,7 +33,7 @@ def list_runners(instance: TheInstance, caller: TheCaller) -> Runners:
 def add_runner(instance: TheInstance, caller: TheCaller, new: NewRunner) -> AddedRunner:
     """From the first one on, commands run on runners alone."""
     with instance.database.write() as connection:
-        return runners.add_runner(connection, caller, new.name, instance.now())
+        return runners.add_runner(instance, connection, caller, new.name)
 
 
 @router.delete("/runners/{runner_id}", status_code=204)

@@ -25,15 +25,14 @@ def add(
     It will read every project's code, and darner believes what it says of a proof.
     """
 
-    client = Client()
-    added = client.post("/runners", name=name)
+    added = Client().post("/runners", name=name)
     if json:
         return print_json(added)
     notice(f"Added {added['name']}. Commands now run on runners alone.")
     notice(
         "On its machine, set DARNER_RUNNER_TOKEN to the token, which is not shown again, and run:"
     )
-    notice(f"\n  darner runner {client.sign_in.url}\n")
+    notice(f"\n  darner runner {added['server_url']}\n")
     return say(added["token"])
 
 
