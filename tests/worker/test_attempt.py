@@ -10,7 +10,7 @@ from darner.projects.secrets import set_secrets
 from darner.records.problem import Problem
 from darner.records.times import DAY, HOUR
 from darner.runs import sandboxes, site
-from darner.runs.claim import MAX_ATTEMPTS
+from darner.runs.claim import MAX_ATTEMPTS, Lost
 from darner.runs.queue import claim_runs
 from darner.runs.spending import spent_today, usage_of
 from darner.runs.views.detail import run_detail
@@ -283,3 +283,18 @@ def test_a_worker_without_the_model_gives_the_run_back(instance, model, tmp_path
     work(instance)
     run = row_of(instance, run_id)
     assert (run.status, run.failure_code, run.attempts) == ("queued", "feature_unavailable", 0)
+
+
+def test_the_log_says_how_each_attempt_ends(instance, model, tmp_path, monkeypatch, caplog):
+    async def opened(*_):
+        pass
+
+    async def lost(*_):
+        raise Lost
+
+    caplog.set_level("INFO", "darner.worker")
+    till_run(instance, till_project(instance, tmp_path / "repo"))
+    for end, said in ((opened, "handed over"), (lost, "cancelled")):
+        monkeypatch.setattr("darner.worker.attempt._work", end)
+        work(instance)
+        assert said in caplog.messages[-1]

@@ -56,7 +56,7 @@ def read_configuration(home: Path, cache: Path) -> Configuration:
         first = error.errors()[0]
         name = f"DARNER_{first['loc'][0]}".upper()
         raise Problem(f"{name} is not valid: {first['msg']}.", "Correct it or unset it.") from None
-    if not configuration.database_url and os.path.exists(mark := home / _ON_POSTGRESQL):
+    if not configuration.database_url and os.path.lexists(mark := home / _ON_POSTGRESQL):
         raise Problem(
             f"The database of {home} is in PostgreSQL, and DARNER_DATABASE_URL is not set.",
             f"Set it. To use SQLite there instead, delete {mark}.",

@@ -40,10 +40,14 @@ def attempt(instance: Instance, run_id: str, number: int, stopping: threading.Ev
         except Wait as wait:
             claim.put_back(wait)
             _log.info("back in the queue%s", f": {wait.code}" if wait.code else "")
-        except (Lost, Unavailable):
+        except Lost:
+            _log.info("the attempt ends: the run was cancelled, or has gone to another worker")
+        except Unavailable:
             raise
         except Exception as fault:
             end_run(claim, _ending_after(claim, fault))
+        else:
+            _log.info("its fix is handed over")
 
 
 def _ending_after(claim: Claim, fault: Exception) -> Ending:

@@ -1,5 +1,7 @@
 """`darner runner` against `darner serve`, each in a process of its own."""
 
+import json
+
 import psutil
 import pytest
 
@@ -28,7 +30,10 @@ def test_it_starts_with_its_own_token_and_none_of_the_servers_secrets(env, said)
     assert (done.code, said in done.err) == (2, True)
 
 
-def test_a_run_waits_for_a_runner_outlives_a_killed_one_and_is_proven_on_the_next(tmp_path):
+def test_a_run_waits_for_a_runner_outlives_a_killed_one_and_is_proven_on_the_next(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("DARNER_LOG_FORMAT", "json")
     sleep = long_sleep()
     settings = f'{FILES["darner.toml"]}lint = "{sleep} || true"\n'
     repo = make_repo(tmp_path / "repo", {**FILES, "darner.toml": settings})
@@ -74,6 +79,8 @@ def test_a_run_waits_for_a_runner_outlives_a_killed_one_and_is_proven_on_the_nex
                 assert [line.split()[1] for line in listed] == ["offline", "online"]
                 second.terminate()
                 assert second.wait(30) == 0
+                logged = map(json.loads, (tmp_path / "second" / "log").read_text().splitlines())
+                assert any("Finishing the jobs" in line["message"] for line in logged)
 
         assert run()["proof"]["status"] == "reproduced"
         assert [*map(role_of, model.requests)].count("fixer") == 1

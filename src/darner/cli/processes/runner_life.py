@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import signal
 from collections.abc import Callable
 from contextlib import aclosing, suppress
@@ -16,6 +17,8 @@ from darner.runners.host import Host
 from darner.runners.link import Link
 from darner.runners.machine import open_machine
 from darner.sandbox.choice import Backend
+
+_log = logging.getLogger(__name__)
 
 
 def run_runner(url: httpx.URL, token: str, backend: Backend, slots: int, *, as_json: bool) -> None:
@@ -35,7 +38,7 @@ def run_runner(url: httpx.URL, token: str, backend: Backend, slots: int, *, as_j
                 life.cancel()
 
             def finish_first() -> None:
-                notice("Finishing the jobs that have begun. Stop it again to end them now.")
+                _log.info("Finishing the jobs that have begun. Stop it again to end them now.")
                 _at_signal(end_now)
                 host.stop()
 

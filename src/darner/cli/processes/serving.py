@@ -2,6 +2,7 @@
 
 import gc
 import json
+import logging
 import signal
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -15,7 +16,6 @@ from darner.cli.processes.home import own_home
 from darner.cli.processes.log_lines import start_logging
 from darner.cli.processes.owner import owner_signed_in
 from darner.cli.terminal.asking import notice
-from darner.cli.terminal.output import warn
 from darner.projects.configuration import Configuration
 from darner.projects.instance import Instance, open_instance
 from darner.projects.people.sign_in import SignInLink, found_instance
@@ -47,7 +47,7 @@ def run_service(
         link = found_instance(instance)
         with owner_signed_in(instance, address):
             if note := exposure_note(listener.getsockname()[0], configuration, address):
-                warn(note)
+                logging.getLogger(__name__).warning(note)
             begin(instance, address, link)
             with running_worker(instance) if works else nullcontext():
                 Thread(target=_load_rules, args=(configuration.cache,), daemon=True).start()
