@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+import time
 import traceback
 from contextlib import suppress
 
@@ -23,6 +24,7 @@ from darner.runs.endings import Ending, end_run, ending_without_fix
 from darner.runs.working import result_at
 
 _WATCH_SECONDS = 0.25
+_CLAIM_SECONDS = 1
 
 _log = logging.getLogger(__name__)
 
@@ -66,11 +68,14 @@ def _ending_after(claim: Claim, fault: Exception) -> Ending:
 
 async def _watched(claim: Claim, stopping: threading.Event) -> None:
     """Ends the work, with its sandbox and its calls, once the run is cancelled or darner stops."""
-    work = asyncio.create_task(_work(claim))
+    work, checked = asyncio.create_task(_work(claim)), time.monotonic()
     try:
         while not (await asyncio.wait([work], timeout=_WATCH_SECONDS))[0]:
             if stopping.is_set():
                 raise Wait(None)
+            if time.monotonic() - checked < _CLAIM_SECONDS:
+                continue
+            checked = time.monotonic()
             # A call that is being billed is worth keeping through a short outage.
             with suppress(Unavailable), claim.instance.database.read() as connection:
                 claim.check(connection)
