@@ -9,6 +9,8 @@ import pytest
 from darner.worker.membership import all_workers
 from tests.kit.command import darner
 from tests.kit.fleet import Process, shared_by
+from tests.kit.instances import opened
+from tests.kit.postgres import running_postgres
 from tests.kit.service import eventually
 from tests.kit.working import fix_the_till, role_of, row_of, till_project, till_run
 
@@ -43,6 +45,22 @@ def test_a_frozen_workers_run_goes_on_elsewhere_and_ends_once(any_instance, mode
     assert [role_of(request) for request in model.requests].count("fixer") == 1
     assert "has gone silent" in second.log
     assert (first.process.returncode, second.process.returncode, workers()) == (0, 0, 0)
+
+
+def test_a_worker_with_a_run_stops_while_the_database_is_down(model, tmp_path, cache):
+    stopped = threading.Event()
+    model.answer = lambda request: stopped.wait(120) and fix_the_till(request)
+    with ExitStack() as stack:
+        stack.callback(stopped.set)
+        postgres = stack.enter_context(running_postgres())
+        url = postgres.new_database()
+        instance = stack.enter_context(opened(tmp_path / "home", cache, database_url=url))
+        till_run(instance, till_project(instance, tmp_path / "repo"), not_before=0)
+        worker = stack.enter_context(Process(tmp_path / "worker", ["worker"], shared_by(instance)))
+        eventually(lambda: model.requests)
+        postgres.stop()
+        worker.process.terminate()
+        assert worker.process.wait(60) == 0
 
 
 def test_a_worker_needs_postgresql():

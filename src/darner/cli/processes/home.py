@@ -1,5 +1,7 @@
-"""What a server and a worker both do as they start."""
+"""What a server and a worker both do as they start and end."""
 
+import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,6 +10,8 @@ from darner.projects.configuration import Configuration, read_configuration
 from darner.projects.instance import alone_in
 from darner.records.problem import Problem
 from darner.server.allocator import share_one_heap
+
+_EXIT_SECONDS = 2
 
 
 @contextmanager
@@ -23,3 +27,10 @@ def own_home(*, shares_work: bool) -> Iterator[Configuration]:
         )
     with alone_in(configuration.home):
         yield configuration
+
+
+def exit_soon() -> None:
+    """Python waits for DBOS's threads, which wait for as long as the database is down."""
+    timer = threading.Timer(_EXIT_SECONDS, os._exit, [0])
+    timer.daemon = True
+    timer.start()

@@ -24,6 +24,8 @@ def serve(
     Its state is in DARNER_HOME, or in PostgreSQL with DARNER_DATABASE_URL.
     """
     with uncollected():
+        from darner.cli.processes.home import exit_soon
         from darner.cli.processes.serving import announce, run_service
 
     run_service(host, port, partial(announce, as_json=json), works=worker)
+    exit_soon()

@@ -16,7 +16,7 @@ def worker(json: options.Json = False) -> None:
     It takes the servers' DARNER_DATABASE_URL, DARNER_SECRET_KEY and DARNER_PUBLIC_URL.
     """
     with uncollected():
-        from darner.cli.processes.home import own_home
+        from darner.cli.processes.home import exit_soon, own_home
         from darner.cli.processes.log_lines import start_logging
         from darner.projects.instance import open_instance
         from darner.worker.running import running_worker
@@ -38,3 +38,4 @@ def worker(json: options.Json = False) -> None:
             else:
                 notice(f"darner is working, on up to {at_once} projects at once")
             stopping.wait()
+    exit_soon()
