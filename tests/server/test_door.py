@@ -1,10 +1,13 @@
 """Walks the OpenAPI document, so a new route is covered without being listed here."""
 
 import re
+import socket
+from dataclasses import replace
 
 import pytest
 
 from darner.store.columns import new_id
+from darner.store.database import Database
 from tests.kit.deploys import make_shop
 from tests.kit.instances import (
     api,
@@ -127,3 +130,14 @@ def test_another_projects_data_is_refused_like_data_that_does_not_exist(world, t
 def test_a_body_over_the_limit_is_refused(world):
     answer = world[1].patch("/v1/settings", content=b" " * (128 * 1024 + 1))
     assert answer.status_code == 413
+
+
+def test_an_outage_tells_nobody_where_the_database_is(instance):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        port = deaf.getsockname()[1]
+        down = replace(instance, database=Database(f"postgresql://ana@127.0.0.1:{port}/shop"))
+        stranger = api(down, "darner_" + "0" * 48)
+        for path in ("/healthz", "/readyz", "/v1/me", "/mcp"):
+            answer = stranger.get(path)
+            assert (answer.status_code, str(port) in answer.text) == (503, False)

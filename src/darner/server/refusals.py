@@ -15,6 +15,7 @@ from starlette.responses import Response
 from darner.forges import interface
 from darner.records import refusals
 from darner.records.problem import Problem
+from darner.store.database import Unreachable
 
 _STATUSES: dict[type[Problem], int] = {
     refusals.Unauthenticated: 401,
@@ -45,6 +46,9 @@ def refusal_of(error: Exception) -> tuple[int, Refused]:
         return error.status_code, Refused(None, f"{error.detail}.", _SEE_SCHEMA)
     if isinstance(error, RequestValidationError | ValidationError):
         return 400, Refused(None, _complaint(error.errors()), _SEE_SCHEMA)
+    if isinstance(error, Unreachable):
+        # No token can be checked meanwhile, so anyone may be asking.
+        return 503, Refused(None, "The database cannot be reached.", "The server's log says why.")
     assert isinstance(error, Problem)
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
     return status, Refused(getattr(error, "code", None), error.cause, error.remedy)

@@ -36,6 +36,10 @@ APPLICATION = "darner"
 _WAIT_SECONDS = 10
 
 
+class Unreachable(Unavailable):
+    """PostgreSQL took no connection. The cause names its address, and may name its user."""
+
+
 class Database:
     """A failure of the database itself, such as a full disk, is raised as `Unavailable`."""
 
@@ -164,7 +168,11 @@ def _failures() -> Iterator[None]:
         if isinstance(error, exc.IntegrityError | exc.ProgrammingError | exc.DataError):
             raise
         said = str(getattr(error, "orig", "every connection is busy")).partition("\n")[0]
-        raise Unavailable(
+        is_postgresql = isinstance(error, exc.DBAPIError) and not isinstance(
+            error.orig, sqlite3.Error
+        )
+        has_no_statement = getattr(error, "statement", None) is None
+        raise (Unreachable if is_postgresql and has_no_statement else Unavailable)(
             f"The database cannot be used: {said}.",
             "Check its disk and its server, then try again.",
             retry_after=5,
