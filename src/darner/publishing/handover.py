@@ -129,6 +129,9 @@ class Terms:
     # The owners' logins. darner merges on their behalf, so one must still be able to push.
     merges_for: tuple[str, ...] | None = None
     always_draft: bool = False
+    # False when no push of this run is on record, as after a restore. What is open on its branch
+    # may then hold another fix.
+    may_be_open: bool = True
     posts_review: bool = True
     # Whether a server is there to hear `@darner ci`, and to show the run.
     hears_comments: bool = True

@@ -31,7 +31,9 @@ def publish(to: Destination, handover: Handover, terms: Terms) -> Opened | Skipp
         return Skipped.of(SkipCode.CONVENTION_UNSATISFIABLE, version.holds[0].question)
 
     pulls, gate = to.forge.open_pull_requests(), now.gate(Stage.OPEN, {"base": handover.base})
-    is_open = any(pull.same_repository and pull.head_branch == branch for pull in pulls)
+    is_open = terms.may_be_open and any(
+        pull.same_repository and pull.head_branch == branch for pull in pulls
+    )
     held = gate.refusal(terms.trust)
     if not is_open and (skipped := rival(handover.subject, pulls, now.facts.url) or held):
         return skipped

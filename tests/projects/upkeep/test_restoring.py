@@ -124,6 +124,25 @@ def test_a_request_on_the_forge_is_not_served_twice_and_a_merge_is_learnt(
         assert shop.run(run["id"])["pull_request"]["state"] == "merged"
 
 
+@on_github
+def test_a_run_that_has_opened_since_the_backup_claims_no_pull_request(
+    new_shop,  # noqa: F811
+    instance,
+    backed_up,
+):
+    shop = new_shop()
+    run_id = shop.fixed()
+    file, place = backed_up(instance)
+    url = shop.worked(run_id)["pull_request"]["url"]
+    restore(place, file)
+    with served(place) as shop.instance:
+        shop.instance.now.advance(3600)
+        set_controls(shop.instance, paused=False)
+        run = shop.worked(run_id)
+        assert (run["status"], run["pull_request_skipped"]) == ("completed", "pull_request_open")
+        assert url in row_of(shop.instance, run_id).failure_detail
+
+
 def test_an_archive_that_is_cut_or_has_a_wrong_byte_changes_nothing(any_instance, backed_up):
     file, place = backed_up(any_instance)
     whole, middle = file.read_bytes(), file.stat().st_size // 2

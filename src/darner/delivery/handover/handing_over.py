@@ -114,6 +114,7 @@ def _send(site: Site, to: Destination, handover: Handover, progress: Progress) -
         return None
     may_merge = bool(handover.provenance)
     terms = replace(terms, always_draft=standing.way.always_draft, may_merge=may_merge)
+    terms = replace(terms, may_be_open=bool(progress.commit_sha))
     opened = through(claim, lambda: publish(to, handover, terms))
     now = claim.instance.now()
     merge = new_record(opened, handover, terms, now) if may_merge else None
