@@ -4,6 +4,7 @@ darner's tables are the record. The engine's own may be deleted whenever darner 
 """
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,6 +21,7 @@ from darner.worker.membership import all_workers
 ENGINE_FILE = "engine.db"
 _QUEUE = "runs"
 _RETRY_SECONDS = 5
+_PUT_BACK_SECONDS = 2
 _STOP_SECONDS = 20
 
 
@@ -110,6 +112,10 @@ def running_engine(
         yield engine
     finally:
         stopping.set()
+        # Attempts mostly end at once. DBOS would wait on for their record, even in an outage.
+        deadline = time.monotonic() + _PUT_BACK_SECONDS
+        while engine.working and time.monotonic() < deadline:
+            time.sleep(0.02)
         # Given any time at all, DBOS sleeps a second before it looks for workflows.
         patience = _STOP_SECONDS if engine.working else 0
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
