@@ -33,3 +33,9 @@ def test_only_a_folder_that_served_from_postgresql_needs_its_address(any_instanc
     refusal = pytest.raises(Problem, match="DARNER_DATABASE_URL is not set")
     with nullcontext() if any_instance.database.is_sqlite else refusal:
         read_configuration(home, home)
+
+
+def test_a_short_token_is_measured_in_characters(tmp_path, monkeypatch):
+    monkeypatch.setenv("DARNER_METRICS_TOKEN", "short")
+    with pytest.raises(Problem, match=r"METRICS_TOKEN is not valid: .* at least 16 characters"):
+        read_configuration(tmp_path, tmp_path)

@@ -6,7 +6,7 @@ import pytest
 from msgspec import msgpack
 from sqlalchemy import func, select
 
-from darner.records.refusals import Conflict
+from darner.records.refusals import Conflict, Forbidden
 from darner.runners import relay
 from darner.runners.calls import WANTED_SECONDS, RunnerGone, call, forget_calls
 from darner.runners.protocol import MAX_MESSAGE_BYTES, PROTOCOL, Hello, News, Standing
@@ -109,7 +109,7 @@ def test_one_token_serves_one_process_of_the_same_protocol(instance):
     with pytest.raises(Conflict, match="cannot work with the server's"):
         relay.join(instance, one, hello(protocol=PROTOCOL + 1))
     relay.join(instance, one, hello(str(uuid.uuid4())))
-    with pytest.raises(Conflict, match="Another process"):
+    with pytest.raises(Forbidden, match="Another process"):
         news(instance, one)
 
 

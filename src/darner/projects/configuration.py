@@ -55,7 +55,9 @@ def read_configuration(home: Path, cache: Path) -> Configuration:
     except ValidationError as error:
         first = error.errors()[0]
         name = f"DARNER_{first['loc'][0]}".upper()
-        raise Problem(f"{name} is not valid: {first['msg']}.", "Correct it or unset it.") from None
+        # pydantic counts a secret's characters as items.
+        said = first["msg"].replace("items after validation", "characters")
+        raise Problem(f"{name} is not valid: {said}.", "Correct it or unset it.") from None
     if not configuration.database_url and os.path.lexists(mark := home / _ON_POSTGRESQL):
         raise Problem(
             f"The database of {home} is in PostgreSQL, and DARNER_DATABASE_URL is not set.",

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, Update, delete, select, update
 
 from darner.projects.instance import Instance
 from darner.projects.runners import unknown_runner
-from darner.records.refusals import Conflict
+from darner.records.refusals import Conflict, Forbidden
 from darner.runners.protocol import NEWS_SECONDS, PROTOCOL, Call, Hello, News, Standing, Welcome
 from darner.store.bells import listening, ringing
 from darner.store.tables.runners import runner_calls, runners
@@ -99,7 +99,7 @@ def _joined(connection: Connection, runner_id: str, process_id: str) -> Row[Any]
     if (runner := connection.execute(select(runners).filter_by(id=runner_id)).first()) is None:
         raise unknown_runner()
     if runner.process_id != process_id:
-        raise Conflict(
+        raise Forbidden(
             "Another process has joined with this runner's token.",
             "Give each one a token of its own, from `darner runners add`.",
         )
