@@ -4,7 +4,6 @@ Imports are most of a command's time. Run as a module, its argument is the socke
 """
 
 import atexit
-import gc
 import importlib
 import json
 import os
@@ -18,6 +17,8 @@ import traceback
 from contextlib import suppress
 
 import psutil
+
+from darner.records.start_up import uncollected
 
 # Programs of their own.
 _LEFT_OUT = ("darner.__main__", "darner.cli.demo.sample", "darner.proof.runners.probes")
@@ -104,10 +105,8 @@ def _close(*descriptors):
 
 
 if __name__ == "__main__":
-    gc.disable()
-    _import_below(importlib.import_module("darner"))
-    _warm_up()
-    gc.freeze()
-    gc.enable()
+    with uncollected():
+        _import_below(importlib.import_module("darner"))
+        _warm_up()
     _serve(socket.socket(fileno=int(sys.argv[1])))
     os._exit(0)
