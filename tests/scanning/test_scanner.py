@@ -206,3 +206,12 @@ def test_every_changed_line_is_shown_under_its_own_number(before, after):
         assert all(f"-{line}" in rows for _, line in change.removed_lines)
         assert {number for number, _ in change.added_lines} <= passage.touched
         assert passage.touched and max(passage.touched) <= len(head.lines("a.py"))
+
+
+def test_a_finding_does_not_repeat_the_secret_that_it_is_about():
+    files = {"pay.py": 'def pay():\n    return send("tr0ub4dor Horse")\n'}
+    words = {"title": "The password tr0ub4dor Horse is committed", "security": True}
+    said = claim("pay.py", 2, explanation="Anyone can read tr0ub4dor Horse.", **words)
+    [finding] = scanned(files, [report(said)])[0].findings
+    assert finding.title == "The password [redacted] is committed"
+    assert "tr0ub4dor" not in repr(finding)

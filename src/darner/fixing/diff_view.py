@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 
 from darner.fixing.hiding import hide_fields, with_source_hidden
 from darner.git.diffs import write_diff
@@ -9,6 +10,7 @@ from darner.policy.files.tests import is_test
 from darner.proof.views import Json
 from darner.records.patch import Change, Patch
 from darner.records.tree import MemoryTree, decode
+from darner.redaction.exact import hide_values
 from darner.redaction.redactor import Redactor
 from darner.redaction.secret import hide
 
@@ -17,12 +19,16 @@ MAX_DIFF_BYTES = 256 * 1024
 _LABELS = re.compile(r"^(index|@@) .*", re.MULTILINE)
 
 
-def diff_view(patch: Patch, redactor: Redactor, may_add_credential: bool) -> Json:
+def diff_view(
+    patch: Patch, redactor: Redactor, may_add_credential: bool, flagged: Collection[str] = ()
+) -> Json:
     """`diff_applies` says that the diff is the patch itself, with nothing cut or changed."""
     held = [c.path for c in patch if may_add_credential or _shows_secret(c, redactor)]
     names = hide_fields(held, redactor, "paths")
     why = "the fix may add a credential" if may_add_credential else "they matched a secret"
-    shown = Patch.of(_masked(change, redactor) for change in patch if change.path not in held)
+    shown = Patch.of(
+        _masked(change, redactor, flagged) for change in patch if change.path not in held
+    )
     diff = write_diff(shown)
     diff += "".join(f'# The changes to "{name}" are withheld: {why}.\n' for name in names)
     if truncated := len(diff.encode()) > MAX_DIFF_BYTES:
@@ -49,7 +55,7 @@ def _is_faithful(diff: str, shown: Patch, patch: Patch) -> bool:
     return shown == patch or _LABELS.sub("", diff) == _LABELS.sub("", write_diff(patch))
 
 
-def _masked(change: Change, redactor: Redactor) -> Change:
+def _masked(change: Change, redactor: Redactor, flagged: Collection[str]) -> Change:
     """Hides what only reads like a credential. In a test that is a fixture, and stays.
 
     A true secret goes even there, since git heads a hunk with a line from far above it.
@@ -59,7 +65,8 @@ def _masked(change: Change, redactor: Redactor) -> Change:
         return hide(code, [secret for secret in redactor.find(code) if secret.kind != "generic"])
 
     in_test = is_test(change.path, MemoryTree({}))
-    return with_source_hidden(change, without_secrets if in_test else redactor.source)
+    usual = without_secrets if in_test else redactor.source
+    return with_source_hidden(change, lambda code: hide_values(usual(code), flagged))
 
 
 def _shows_secret(change: Change, redactor: Redactor) -> bool:

@@ -1,7 +1,7 @@
 """A result as the JSON that people and scripts get, with whatever holds a secret hidden."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import msgspec
 
@@ -15,6 +15,7 @@ from darner.records.resource import Resource
 from darner.records.review import Review
 from darner.records.run import Result
 from darner.records.skips import SkipCode
+from darner.redaction.exact import hide_values
 from darner.redaction.redactor import Redactor
 
 MAY_ADD_CREDENTIAL = "Hidden: the fix may add a credential."
@@ -28,7 +29,9 @@ _QUOTING = (
 
 def result_view(result: Result, redactor: Redactor) -> Json:
     fix, diagnosis, failure = result.fix, result.diagnosis, result.failure
-    holds = fix.holds if fix else ()
+    holds, script = fix.holds if fix else (), result.script
+    if script:
+        script = replace(script, content=hide_values(script.content, result.flagged))
     view = msgspec.to_builtins(
         {
             "status": "failed" if failure else "completed",
@@ -44,7 +47,7 @@ def result_view(result: Result, redactor: Redactor) -> Json:
             "hold_reasons": [asdict(hold) | explained(hold.code) for hold in holds],
             "violations": [asdict(v) | {"remedy": v.code.remedy} for v in result.violations],
             **verdict_view(result.verdict),
-            "script": result.script,
+            "script": script,
             "review": result.review and _review_view(result.review),
             "pull_request_skipped": result.skipped,
             "failure": failure and asdict(failure) | explained(failure.code),
@@ -55,9 +58,9 @@ def result_view(result: Result, redactor: Redactor) -> Json:
         view = with_texts_changed(view | {"plan": None, "script": None}, _unquoted)
     return {
         **hide_fields(view, redactor),
-        **diff_view(fix.patch if fix else Patch(), redactor, held),
-        "failing_test": diff_view(result.failing_test, redactor, held)["diff"],
-        "unfinished_diff": diff_view(result.unfinished, redactor, held)["diff"],
+        **diff_view(fix.patch if fix else Patch(), redactor, held, result.flagged),
+        "failing_test": diff_view(result.failing_test, redactor, held, result.flagged)["diff"],
+        "unfinished_diff": diff_view(result.unfinished, redactor, held, result.flagged)["diff"],
     }
 
 

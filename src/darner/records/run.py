@@ -35,7 +35,8 @@ class Result:
 
     Without a fix, `verdict` is the last attempt's, and `failing_test` or `script` is a test
     that was seen to fail, for whoever takes over. `unfinished` is an attempt that was proven
-    before the run ended for another reason.
+    before the run ended for another reason. `flagged` has the values in its code that a scanner
+    took for secrets, which are never shown.
     """
 
     usage: Usage = field(default_factory=Usage)
@@ -50,3 +51,4 @@ class Result:
     violations: tuple[Violation, ...] = ()
     skipped: SkipCode | None = None
     failure: Failure | None = None
+    flagged: tuple[str, ...] = ()

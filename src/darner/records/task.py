@@ -28,10 +28,19 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Lines:
+    commit: str
+    path: str
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
 class Task:
     """An error has `error` if the repository holds its code. Every other task has `text`.
 
     - `finding`: `text` is one finding or several, and `places` says where they are.
+      `secrets_at` has the lines of those that are about a secret.
     - `report`: `own_words` is what the reporter wrote, and `text` is the rest of the thread.
       Only `own_words` can ask for something new.
     - `build`: `text` says what failed, `places` where, and `build` has the rest.
@@ -48,6 +57,7 @@ class Task:
     places: tuple[Place, ...] = ()
     own_words: str = ""
     build: FailedBuild | None = None
+    secrets_at: tuple[Lines, ...] = ()
 
     @property
     def path(self) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import AnyStr
 from urllib.parse import quote, quote_plus, unquote
 
-from darner.redaction.secret import Secret
+from darner.redaction.secret import Secret, hide
 
 MIN_LENGTH = 8
 
@@ -49,3 +49,7 @@ def find_exact(text: str, values: Collection[str]) -> Iterator[Secret]:
             in_word = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
             if len(value) >= MIN_LENGTH or not in_word:
                 yield Secret(start, end, "exact")
+
+
+def hide_values(text: str, values: Iterable[str]) -> str:
+    return hide(text, [*find_exact(text, {form for one in values for form in spellings(one)})])

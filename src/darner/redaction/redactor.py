@@ -6,7 +6,7 @@ from pathlib import Path
 
 from darner.records.event import Event
 from darner.redaction.events import scrub, scrub_trimmed
-from darner.redaction.exact import exact_forms, find_exact
+from darner.redaction.exact import exact_forms, find_exact, spellings
 from darner.redaction.formats import find_formats, load_scanner
 from darner.redaction.generic import find_generic
 from darner.redaction.secret import Secret, hide, merged
@@ -45,9 +45,9 @@ class Redactor:
         self.learn(code[secret.start : secret.end] for secret in found)
         return hide(code, found)
 
-    def learn(self, values: Iterable[str]) -> None:
+    def learn(self, values: Iterable[str], *, any_length: bool = False) -> None:
         """From now on `text` hides these too, since code can print them with no name beside."""
-        forms = [exact_forms(value) for value in values]
+        forms = [*map(spellings if any_length else exact_forms, values)]
         with _learning:
             self._learned = self._learned.union(*forms)
 

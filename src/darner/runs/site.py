@@ -32,6 +32,7 @@ from darner.runs.brief import Brief, brief_of
 from darner.runs.briefing import settle_brief
 from darner.runs.claim import Claim
 from darner.runs.endings import Ending
+from darner.runs.flagged import flagged_values
 from darner.runs.sandboxes import sandbox_for
 from darner.sandbox.interface import Limits
 from darner.store.tables.projects import resources
@@ -51,7 +52,15 @@ class Site:
     @cached_property
     def redactor(self) -> Redactor:
         """The run's own, since it learns from the code that it reads."""
-        return copy(redactor_for(self.claim.instance, self.claim.run.project_id))
+        redactor = copy(redactor_for(self.claim.instance, self.claim.run.project_id))
+        redactor.learn(self.flagged, any_length=True)
+        return redactor
+
+    @cached_property
+    def flagged(self) -> set[str]:
+        """What may be the secret that a finding is about."""
+        stated, repository = self.brief.stated, self.repository
+        return flagged_values(repository, stated.secrets_at) if stated and repository else set()
 
     @cached_property
     def tree(self) -> Tree:

@@ -4,11 +4,12 @@ from sqlalchemy import Connection, select
 
 from darner.git.repository import Repository
 from darner.issues.told import Told
+from darner.policy.files.flagged_secrets import is_about_a_secret
 from darner.records.excerpts import excerpt
 from darner.records.finding import Finding
 from darner.records.skips import SkipCode
 from darner.records.source import Origin, SourceCode, SourceCommit, SourceUnavailable
-from darner.records.task import Place, Task
+from darner.records.task import Lines, Place, Task
 from darner.records.ways import way_of
 from darner.store.tables.runs import runs
 
@@ -22,6 +23,11 @@ def task_of(told: Told) -> Task:
         text="\n\n".join(filter(None, [*map(_worded, findings), told.text])),
         own_words=told.own_words,
         places=tuple(Place(finding.path, finding.line) for finding in findings),
+        secrets_at=tuple(
+            Lines(commit, one.path, one.line, one.end_line or one.line)
+            for one in findings
+            if one.line and (commit := one.commit or told.commit) and is_about_a_secret(one)
+        ),
     )
 
 

@@ -1,9 +1,8 @@
 """Keeps what a run said to its model and what came back, for as long as events are kept."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
@@ -11,7 +10,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import delete, insert, select
 
 from darner.models.interface import Model
-from darner.policy.patches.credentials import without_likely_credentials
+from darner.policy.patches.credentials import named_values, without_likely_credentials
 from darner.projects.fields import Moment
 from darner.projects.instance import Instance
 from darner.projects.secrets import redactor_for
@@ -21,6 +20,8 @@ from darner.records.refusals import Unavailable
 from darner.records.skips import SkipCode
 from darner.records.statuses import WORKING, RunStatus
 from darner.records.times import DAY
+from darner.redaction.exact import hide_values
+from darner.redaction.redactor import Redactor
 from darner.runs.claim import Claim, Lost
 from darner.store.columns import new_id
 from darner.store.tables.runs import runs
@@ -41,7 +42,9 @@ class Exchange(BaseModel):
 class TranscribedModel:
     model: Model
     claim: Claim
-    hide: Callable[[str], str]
+    redactor: Redactor
+    _searched: set[str] = field(default_factory=set)
+    _values: set[str] = field(default_factory=set)
 
     @property
     def name(self) -> str:
@@ -52,11 +55,13 @@ class TranscribedModel:
 
     async def ask(self, prompt: Prompt, max_output_tokens: int) -> Reply:
         reply = await self.model.ask(prompt, max_output_tokens)
+        said = [reply.text, *map(call_text, reply.calls)]
+        self._learn([*said, *(turn.text for turn in prompt.turns)])
         news = takewhile(lambda turn: not isinstance(turn, Reply), reversed(prompt.turns))
         exchange = {
             "speaker": prompt.speaker,
             "sent": self._kept([turn.text for turn in news][::-1]),
-            "reply": self._kept([reply.text, *map(call_text, reply.calls)]),
+            "reply": self._kept(said),
             "usage": vars(reply.usage),
         }
         row = {"run_id": self.claim.run.id, "id": new_id(), "time": self.claim.instance.now()}
@@ -68,13 +73,19 @@ class TranscribedModel:
     async def close(self) -> None:
         await self.model.close()
 
+    def _learn(self, texts: list[str]) -> None:
+        """The model reads some values that a transcript hides, and can repeat them with no name."""
+        for text in set(texts) - self._searched:
+            self._searched.add(text)
+            self._values.update(named_values(text, self.redactor))
+
     def _kept(self, parts: list[str]) -> str:
         text = "\n\n".join(filter(None, parts))
         return hidden_excerpt(text, self._hidden, MAX_CHARACTERS, head=0.7)
 
     def _hidden(self, text: str) -> str:
         """Only a run's last draft can withhold its replies, and a cancelled run has none."""
-        return without_likely_credentials(self.hide(text))
+        return hide_values(without_likely_credentials(self.redactor.text(text)), self._values)
 
 
 def call_text(call: ToolCall) -> str:

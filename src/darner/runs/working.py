@@ -19,6 +19,7 @@ from darner.records.problem import Problem
 from darner.records.run import Result
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
+from darner.runs.flagged import without_flagged
 from darner.runs.journal import StoredJournal
 from darner.runs.metering import MeteredModel, Payer
 from darner.runs.results import result_of, save_result
@@ -45,7 +46,7 @@ async def result_at(site: Site) -> Result:
     run = claim.run
     payer = Payer(claim.instance, run.id, run.project_id, run.public, claim.write)
     opened = await asyncio.to_thread(open_model, choice)
-    model = MeteredModel(TranscribedModel(opened, claim, site.redactor.text), payer)
+    model = MeteredModel(TranscribedModel(opened, claim, site.redactor), payer)
     budget = Budget(model, allowance_left(controls, spent, journal.paid, priced=is_priced(model)))
     try:
         result = await _work(site, model, budget, journal, controls.run_minutes * MINUTE)
@@ -55,6 +56,7 @@ async def result_at(site: Site) -> Result:
     finally:
         await journal.close()
         await model.close()
+    result = without_flagged(result, site.flagged)
     failure = result.failure
     if failure and failure.code is FailureCode.MODEL_UNAVAILABLE and not claim.is_last_attempt:
         raise claim.retry(failure.code, failure.detail)

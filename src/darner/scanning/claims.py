@@ -1,5 +1,6 @@
 """What the two readings answer, and the finding that a confirmed claim becomes."""
 
+from dataclasses import replace
 from enum import StrEnum
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from darner.fixing.outline import enclosing
 from darner.fixing.schemas import FLAG, NUMBER, TEXT, many, one_of, record, text
 from darner.fixing.shelf import Shelf, clip_line
+from darner.policy.files.flagged_secrets import with_code
 from darner.records.conversation import Tool
 from darner.records.diagnosis import Category
 from darner.records.excerpts import excerpt, one_line
@@ -96,10 +98,10 @@ def finding_of(claim: Claim, verdict: Verdict, head: Shelf, redactor: Redactor) 
     """It takes the lower severity of the two readings, and security impact from either."""
     lines = head.lines(claim.path)[claim.line - 1 : claim.lines[-1]]
     around = enclosing(head.outline(claim.path), claim.line)
-    return Finding(
+    finding = Finding(
         rule=claim.rule.value,
-        title=one_line(redactor.text(claim.title), 120) or claim.rule.value,
-        explanation=excerpt(redactor.text(claim.explanation), 2000, head=1),
+        title=redactor.text(claim.title),
+        explanation=redactor.text(claim.explanation),
         path=claim.path,
         line=claim.line,
         end_line=claim.line + len(lines) - 1,
@@ -107,5 +109,10 @@ def finding_of(claim: Claim, verdict: Verdict, head: Shelf, redactor: Redactor) 
         category=Category.IMPROVEMENT if claim.rule in _IMPROVEMENTS else Category.BUG,
         security_impact=bool(claim.security or verdict.security or claim.rule in SECURITY_RULES),
         symbol=redactor.text(".".join(definition.name for definition in around)) or None,
-        code="\n".join(map(clip_line, lines)),
+    )
+    finding = with_code(finding, lines, clip_line)
+    return replace(
+        finding,
+        title=one_line(finding.title, 120) or claim.rule.value,
+        explanation=excerpt(finding.explanation, 2000, head=1),
     )

@@ -190,6 +190,23 @@ def test_a_projects_token_uploads_and_only_the_latest_uploads_are_kept(scanned, 
     assert listed == [answer.json()]
 
 
+@pytest.mark.parametrize(
+    ("path", "line", "rule", "is_hidden"),
+    [
+        ("db.yml", "  login: tr0ub4dor Horse  # for now", "generic-secret", True),
+        ("db.py", r'login("a\"", "tr0ub4dor Horse")', "hardcoded-password", True),
+        ("db.py", f'login({"x" * 380}, "tr0ub4dor Horse, cut")', "hardcoded-password", True),
+        ("db.py", 'run("select tr0ub4dor from " + table)', "hardcoded-sql-expression", False),
+    ],
+)
+def test_a_secret_is_hidden_however_its_line_is_written(scanned, path, line, rule, is_hidden):
+    scanned.push({path: f"{line}\n"})
+    [taken] = scanned.upload(sarif(result(path, 1, rule))).findings
+    with scanned.instance.database.read() as connection:
+        code = told_of(connection, taken.issue_id).finding.code
+    assert ("[redacted]" in code, "tr0ub4dor" in code) == (is_hidden, not is_hidden)
+
+
 def test_a_secret_that_only_the_scanner_recognised_is_hidden(instance, scanned):
     scanned.push({"db.py": 'login("admin", "tr0ub4dor Horse")\nshow("opening hours")\n'})
     secret = result("db.py", 1, "login", text="Hard-coded value 'tr0ub4dor Horse'")

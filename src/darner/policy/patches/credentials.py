@@ -15,6 +15,7 @@ from darner.redaction.secret import Secret, hide
 
 # A key and its value may stand on neighbouring lines.
 _CONTEXT_LINES = 2
+_LEAST_CHARACTERS = 8
 _ASSIGNED = re.compile(
     r"""
     (?<![\w-])(?<!\?\ )(?P<name>[\w-]++)(?=["']?\]?
@@ -68,6 +69,21 @@ def without_likely_credentials(text: str) -> str:
     return hide(text, [Secret(start, end, "generic") for start, end in spans])
 
 
+def named_values(text: str, redactor: Redactor) -> set[str]:
+    """The literals that only a name beside them marks as secrets. `next_token` is no literal."""
+    written = (found["value"] for found in _assigned(text, is_code=False))
+    values = {part for value in written for part in re.split(r"""["'`][\s+]*""", value)}
+    for secret in redactor.find(text):
+        value, before = text[secret.start : secret.end], text[secret.start - 1 : secret.start]
+        if before in ('"', "'", "`") or not re.search(r"[_.(\[]", value):
+            values.add(value)
+    return {
+        value
+        for value in values
+        if len(value) >= _LEAST_CHARACTERS and not shapes.names_a_secret(value)
+    }
+
+
 def _suspect_lines(change: Change, lines: list[str], redactor: Redactor) -> list[int]:
     """A line that the file already had, wherever it stood, adds nothing."""
     suspects = set()
@@ -104,7 +120,7 @@ def _assigned(text: str, is_code: bool) -> Iterator[re.Match[str]]:
 def _could_be_real(name: str, written: str) -> bool:
     """A value that calls itself a test's may be real: only a fixture line has an allowance."""
     value = re.sub(r"""["'`][\s+]*""", "", written)
-    if len(value) < 8 or _NOT_A_VALUE.search(value):
+    if len(value) < _LEAST_CHARACTERS or _NOT_A_VALUE.search(value):
         return False
     # One word is a label or a kind, as in `token: "operator"`. People do choose one as a password.
     if shapes.is_plain_word(value) and not (value.islower() and "pass" in name.lower()):

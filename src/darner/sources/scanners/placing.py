@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from darner.fixing.outline import enclosing
 from darner.fixing.shelf import Shelf, clip_line
+from darner.policy.files.flagged_secrets import with_code
 from darner.projects.forge.accounts import forge_of
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
@@ -18,7 +19,6 @@ from darner.records.refusals import Conflict
 from darner.records.tree import Tree
 from darner.redaction.redactor import Redactor
 from darner.sources.scanners.fates import Fate
-from darner.sources.scanners.literals import without_literals
 
 _MOST_LINES = 10
 
@@ -53,9 +53,8 @@ class Checkout:
                 finding,
                 end_line=last,
                 symbol=hide(".".join(definition.name for definition in around)) or None,
-                code="\n".join(map(clip_line, lines[first - 1 : last])),
             )
-            finding = without_literals(finding)
+            finding = with_code(finding, lines[first - 1 : last], clip_line)
         return replace(
             finding,
             commit=self.commit,
