@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from darner.projects.controls import Controls
 from darner.records.conversation import Usage
-from darner.records.diagnosis import Category, Confidence, Diagnosis, Evidence
+from darner.records.diagnosis import Category, Confidence, Diagnosis, Evidence, Plan
 from darner.records.patch import Change, Patch
 from darner.records.run import Fix, Result
 from darner.runs.queue import Conditions, Queued, claim_runs, next_runs, wait_of
@@ -89,3 +89,13 @@ def test_code_that_resources_share_involves_them_all():
         "pay": ["cause", "fix"],
         "web": ["fix"],
     }
+
+
+def test_a_diagnosis_with_no_fix_involves_what_it_proposes_to_change():
+    def roles(fixable):
+        diagnosis = Diagnosis("", "", "", (), Confidence.HIGH, Category.BUG, fixable)
+        result = Result(diagnosis=diagnosis, plan=Plan(files=("pay/charge.py",)))
+        return involvement(result, "cart", {"cart": "cart", "pay": "pay"})
+
+    assert roles(fixable=True) == {"cart": ["issue", "cause"], "pay": ["fix"]}
+    assert roles(fixable=False) == {"cart": ["issue", "cause"]}

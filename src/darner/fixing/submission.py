@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import msgspec
+from msgspec.structs import replace as replace_fields
 
 from darner.fixing.conversation import Arguments
 from darner.fixing.edits import Edit, apply_edits
@@ -36,7 +37,11 @@ _DIAGNOSIS_FIELDS = {
 SUBMIT_DIAGNOSIS = Tool(
     "submit",
     "Hand in the diagnosis, leaving out empty fields.",
-    record(title=text("The problem, in under 60 characters"), **_DIAGNOSIS_FIELDS),
+    record(
+        title=text("The problem, in under 60 characters"),
+        **_DIAGNOSIS_FIELDS,
+        files=many(TEXT, "Paths that the plan changes"),
+    ),
 )
 
 
@@ -84,6 +89,7 @@ class Statement(msgspec.Struct, frozen=True, omit_defaults=True):
     category: Category | None = None
     fixable: bool = True
     steps: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
     risks: tuple[str, ...] = ()
     script: str | None = None
     no_test: NoTestReason | None = None
@@ -101,7 +107,8 @@ class Draft:
 
     @property
     def plan(self) -> Plan:
-        return Plan(self.stated.steps, tuple(self.patch.paths), self.stated.risks)
+        files = tuple(self.patch.paths) or self.stated.files
+        return Plan(self.stated.steps, files, self.stated.risks)
 
 
 def take(
@@ -121,6 +128,8 @@ def take(
     patch, complaints = apply_edits(base.tree, draft.patch, edits)
     if complaints:
         complaints.append("The other edits were applied. Send again only those that failed.")
+    named = {_path_in(name) for name in stated.files}
+    stated = replace_fields(stated, files=tuple(sorted(named.intersection(base.tree.paths))))
     draft = replace(draft, patch=patch, stated=stated)
     if missing := [name for name in _NEEDED if not getattr(stated, name)]:
         return draft, [*complaints, f"Still missing: {', '.join(missing)}."]
@@ -146,9 +155,14 @@ def _diagnosis(stated: Statement, base: Shelf, own_words: str) -> Diagnosis:
     )
 
 
+def _path_in(name: str) -> str:
+    """A model may write `./till/cart.py:2`."""
+    return name.partition(":")[0].removeprefix("./")
+
+
 def _locate(quote: Quote, base: Shelf) -> Evidence | None:
     """Where the quoted code stands in the tree, whatever its spacing. None if it is not there."""
-    path, wanted = quote.path.partition(":")[0].removeprefix("./"), "".join(quote.quote.split())
+    path, wanted = _path_in(quote.path), "".join(quote.quote.split())
     if len(wanted) < 4 or not base.can_read(path):
         return None
     lines = base.lines(path)

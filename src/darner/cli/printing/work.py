@@ -28,7 +28,9 @@ def print_run(run: Json) -> None:
 def print_work(page: Page, run: Json) -> None:
     """As much as the run has of a diagnosis, a fix, a proof and a review, and what they cost."""
     if run["diagnosis"]:
-        _print_diagnosis(page, run["diagnosis"], run["plan"])
+        _print_diagnosis(page, run["diagnosis"])
+    if run["plan"]:
+        _print_plan(page, run["plan"], has_diff=bool(run["diff"]))
     if run["diff"]:
         _print_fix(page, run)
     if run["unfinished_diff"]:
@@ -53,7 +55,7 @@ def print_work(page: Page, run: Json) -> None:
         page.say(str(unconfirmed), "yellow", "With no answer, at most:")
 
 
-def _print_diagnosis(page: Page, diagnosis: Json, plan: Json | None) -> None:
+def _print_diagnosis(page: Page, diagnosis: Json) -> None:
     page.heading("Diagnosis", f"{diagnosis['category']}, {diagnosis['confidence']} confidence")
     page.say(diagnosis["summary"])
     page.say(diagnosis["root_cause"], label="Root cause:")
@@ -61,12 +63,18 @@ def _print_diagnosis(page: Page, diagnosis: Json, plan: Json | None) -> None:
         page.say(f"{place(evidence['path'], evidence['line'])}{evidence['code']}", "cyan")
     if diagnosis["confidence"] == "medium":
         page.say("Check the root cause before you merge.", "yellow")
-    if plan and (plan["steps"] or plan["risks"]):
+
+
+def _print_plan(page: Page, plan: Json, *, has_diff: bool) -> None:
+    files = () if has_diff else plan["files"]
+    if plan["steps"] or files or plan["risks"]:
         page.heading("Plan")
-        for number, step in enumerate(plan["steps"], 1):
-            page.say(step, label=f"{number}.")
-        for risk in plan["risks"]:
-            page.say(risk, label="Risk:")
+    for number, step in enumerate(plan["steps"], 1):
+        page.say(step, label=f"{number}.")
+    if files:
+        page.say(", ".join(files), label="Files:")
+    for risk in plan["risks"]:
+        page.say(risk, label="Risk:")
 
 
 def _print_fix(page: Page, run: Json) -> None:

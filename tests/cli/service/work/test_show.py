@@ -65,6 +65,7 @@ def test_each_ending_says_what_happened_and_what_to_do(terminal, project):
         (Result(), {"status": "failed", "failure_code": "timed_out"}, "No fix timed_out"),
         (Result(), no_source, "Next: Run `darner deploy report`"),
         (Result(), unskipped, "no reason was recorded"),
+        (proven_result(fix=None), {}, "Plan 1. Default the quantity to 1 Files: till/cart.py"),
         (unreviewed, {}, "error: no reviewer could run Stopped: A pass takes two"),
     ]:
         run_id = finished_run(terminal.instance, project, result, **columns)
