@@ -132,6 +132,15 @@ def test_every_status_and_reason_has_a_page(instance):
         assert "1 run " in text_of(client.get(f"/projects/{project.id}/runs?status={status}"))
 
 
+def test_a_run_on_a_forge_s_issue_names_and_links_it(instance):
+    project, client = make_project(instance), surfer(instance)
+    url = "https://forge.example/acme/shop/issues/12"
+    issue = make_issue(instance, project, source="report", channel="forge", url=url, title="<Sum>")
+    page = client.get(f"/runs/{make_run(instance, project, issue)}")
+    assert "<title>Fix for #12: &lt;Sum&gt;" in page.text and f'href="{url}"' in page.text
+    assert "Fix for #12: <Sum>" in text_of(client.get(f"/projects/{project.id}/runs"))
+
+
 @on_github
 def test_a_blocked_fix_shows_its_findings_and_holds(shop):
     run = shop.opened(review=BLOCKED)

@@ -30,6 +30,7 @@ def print_run_page(run: Json) -> None:
             "Issue": issue["id"],
             "Issue title": issue["title"],
             "Issue source": source_words(issue),
+            "Issue link": issue["url"],
             "Source": commit and commit_words(commit, of_finding=bool(run["finding"])),
             "Delivery": target_words(run),
             "Started": f"{minute(run['created_at'], 'UTC')} ({by})",

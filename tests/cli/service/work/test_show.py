@@ -19,7 +19,7 @@ from darner.runs.targets import note_target
 from tests.kit import till
 from tests.kit.command import DARNER
 from tests.kit.handovers import DIAGNOSIS
-from tests.kit.instances import NOON, make_project, make_run
+from tests.kit.instances import NOON, make_issue, make_project, make_run
 from tests.kit.linked import change_project
 from tests.kit.repos import git, make_repo
 from tests.kit.results import change_run, finished_run, make_resource, proven_result
@@ -53,6 +53,12 @@ def test_a_finished_run_is_shown_from_its_issue_to_its_fix(terminal, project):
     ):
         assert part in words(shown.out)
     assert shown.code == 0
+
+
+def test_a_run_links_its_issue_where_it_came_from(terminal, project):
+    issue = make_issue(terminal.instance, project, url="https://sentry.example/issues/7/")
+    shown = terminal("show", make_run(terminal.instance, project, issue))
+    assert "Issue link: https://sentry.example/issues/7/" in words(shown.out)
 
 
 def test_each_ending_says_what_happened_and_what_to_do(terminal, project):
