@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import URL, Connection
@@ -13,7 +14,9 @@ from darner.projects.configuration import Configuration, mark_on_postgresql
 from darner.projects.instance_settings import keep_setting, setting
 from darner.projects.vault import Vault, key_in
 from darner.records.problem import Problem
+from darner.records.refusals import Unavailable
 from darner.store.database import Database, upsert
+from darner.store.locks import Lock, wait_for_turn_to_end
 from darner.store.schema import is_migrated, migrate
 from darner.store.tables.projects import instance_settings
 
@@ -45,7 +48,7 @@ def open_instance(configuration: Configuration, now: Callable[[], float] = time.
     try:
         migrate(database)
         with database.write() as connection:
-            vault = Vault(fitting_key(connection, configuration))
+            vault = Vault(key := fitting_key(connection, configuration))
             check = upsert(connection, instance_settings).values(
                 name=_KEY_CHECK, value=vault.seal("")
             )
@@ -54,10 +57,24 @@ def open_instance(configuration: Configuration, now: Callable[[], float] = time.
             fitting_key(connection, configuration)
         if not database.is_sqlite:
             mark_on_postgresql(configuration.home)
+            database.admit = partial(_require_same_key, key)
     except BaseException:
         database.close()
         raise
     return Instance(configuration, database, vault, now)
+
+
+def _require_same_key(key: bytes, connection: Connection) -> None:
+    """A rotation can't see a darner that has no connection, as after PostgreSQL restarts.
+
+    What that one went on to seal with the old key could never be opened.
+    """
+    wait_for_turn_to_end(connection, Lock.SECRET_KEY)
+    if not is_key_of(connection, key):
+        raise Unavailable(
+            "The secret key was changed while this darner was running.",
+            "Restart it with the new key.",
+        )
 
 
 def database_of(configuration: Configuration) -> Database:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
@@ -41,7 +41,12 @@ class Unreachable(Unavailable):
 
 
 class Database:
-    """A failure of the database itself, such as a full disk, is raised as `Unavailable`."""
+    """A failure of the database itself, such as a full disk, is raised as `Unavailable`.
+
+    `admit` is given each connection before its first use, and refuses it by raising.
+    """
+
+    admit: Callable[[Connection], None] | None = None
 
     def __init__(self, url: str | URL) -> None:
         self.url = _with_driver(url)
@@ -69,7 +74,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot."""
-        with _failures(), self._engine.connect() as connection:
+        with _failures(), self._connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
             else:
@@ -82,13 +87,23 @@ class Database:
 
         On PostgreSQL others run beside it: lock the row that a decision rests on.
         """
-        with _failures(), self._writer, self._engine.begin() as connection:
+        with _failures(), self._writer, self._connect() as connection, connection.begin():
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
     def close(self) -> None:
         self._engine.dispose()
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        with self._engine.connect() as connection:
+            # SQLAlchemy empties `info` when it connects anew.
+            if self.admit and not connection.info.get("is_admitted"):
+                with connection.begin():
+                    self.admit(connection)
+                connection.info["is_admitted"] = True
+            yield connection
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

@@ -1,5 +1,7 @@
 import ast
 import re
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -7,12 +9,19 @@ from pydantic import SecretStr
 from sqlalchemy import select, update
 
 import darner
-from darner.projects.instance import KEY_FILE, NEXT_KEY_FILE, alone_in, open_instance
+from darner.projects.instance import (
+    KEY_FILE,
+    NEXT_KEY_FILE,
+    alone_in,
+    open_instance,
+    save_key_check,
+)
 from darner.projects.secrets import known_secrets, set_secrets
 from darner.projects.upkeep import rotation
 from darner.projects.upkeep.rotation import rotate
 from darner.projects.vault import Vault, new_key
 from darner.records.problem import Problem
+from darner.records.refusals import Unavailable
 from darner.store.schema import all_tables
 from darner.store.sealed import sealed_columns
 from darner.store.tables.projects import secrets
@@ -153,3 +162,31 @@ def test_it_refuses_beside_a_server(any_instance):
         # The fixture's connections stand for a worker on another machine.
         with pytest.raises(Problem, match="Another darner is using"):
             rotate(any_instance.configuration)
+
+
+@pytest.mark.parametrize("any_instance", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("wakes", ["during", "after"])
+def test_a_server_that_had_no_connection_cannot_go_on_with_the_old_key(
+    any_instance, monkeypatch, wakes
+):
+    idle, project = any_instance, make_project(any_instance)
+    set_secrets(idle, project.id, {"WORDS": "open sesame"})
+    idle.database.close()  # As a restart of PostgreSQL leaves it.
+    write, writes = partial(set_secrets, idle, project.id, {"WORDS": "too late now"}), []
+    with ThreadPoolExecutor(1) as pool:
+
+        def commit_late(connection, vault):
+            save_key_check(connection, vault)
+            if wakes == "during":
+                writes.append(pool.submit(write))
+                wait(writes, timeout=0.3)
+
+        monkeypatch.setattr(rotation, "save_key_check", commit_late)
+        rotate(idle.configuration)
+        refusal = (writes[0] if writes else pool.submit(write)).exception()
+    new = reopened(idle.configuration)
+    assert "open sesame" in known_secrets(new, project.id)
+    new.database.close()
+    assert isinstance(refusal, Unavailable) and "key was changed" in refusal.cause
+    with pytest.raises(Unavailable, match="key was changed"), idle.database.read():
+        pass

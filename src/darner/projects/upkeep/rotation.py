@@ -18,6 +18,7 @@ from darner.projects.instance import (
 )
 from darner.projects.vault import Vault, new_key, save_key
 from darner.records.problem import Problem
+from darner.store.locks import Lock, take_turn
 from darner.store.schema import require_alone, upgrade
 from darner.store.sealed import rewrite_sealed, sealed_columns
 
@@ -43,6 +44,7 @@ def rotate(configuration: Configuration) -> Rotated:
     with stopped_database(configuration) as database:
         with database.write() as connection:
             upgrade(connection)
+            take_turn(connection, Lock.SECRET_KEY)
             require_alone(connection)
             if file:
                 # An earlier rotation may have left the only fitting key in the next key's place.
