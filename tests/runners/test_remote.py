@@ -1,11 +1,16 @@
 import asyncio
+import json
+import logging
 import time
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
 
+from darner.cli.processes.log_lines import LogLines
 from darner.projects.runners import runners_of
+from darner.records.log_subject import about_run
 from darner.records.tree import MemoryTree
 from darner.runners import host
 from darner.runners.machine import open_machine
@@ -192,3 +197,22 @@ def test_a_job_outlives_a_restart_of_the_server_and_of_postgresql(
 
         waited, after = asyncio.run(through())
         assert (waited.limit, after.output) == (None, "once\n")
+
+
+def test_a_runners_lines_name_the_run_of_each_job(fleet, cache, caplog):
+    async def job_of(run_id):
+        with about_run(run_id):
+            await fleet.sandbox.prepare(TREE, PLAIN, Limits())
+            await fleet.job("true")
+
+    async def side_by_side():
+        await asyncio.gather(job_of("first"), job_of("second"))
+        await fleet.job("true")
+
+    fleet.start("one")
+    caplog.set_level(logging.INFO, host.__name__)
+    caplog.handler.setFormatter(LogLines("json", cache, None))
+    asyncio.run(side_by_side())
+    lines = [json.loads(line) for line in caplog.text.splitlines()]
+    runs = Counter(line.get("run_id") for line in lines if line["logger"] == host.__name__)
+    assert runs == {"first": 2, "second": 2, None: 1}

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from typing import Any
 
 from darner.records.concurrency import abandon
+from darner.records.log_subject import logged_run
 from darner.records.times import HOUR
 from darner.runners import messages
 from darner.runners.link import Link, TurnedAway
@@ -120,6 +121,8 @@ class Host:
     async def _reply_to(self, call: Call) -> bytes:
         try:
             request = await in_thread(messages.read_request, call.request)
+            # Each call is a task of its own, so no other's lines get this.
+            logged_run.set(request.run_id)
             return await in_thread(messages.pack, await self._perform(call.id, request))
         except SandboxError as error:
             return messages.pack(messages.Failed.of(error))

@@ -41,6 +41,7 @@ class Machine:
             return messages.NotDone("unknown_tree")
         if isinstance(request, messages.Run):
             fields: dict[str, Any] = {**asdict(request), "tree": tree}
+            del fields["run_id"]
             return messages.Ran(await sandbox.run(Job(**fields)))
         sandbox = replace(sandbox, network=request.network)
         return messages.SetUp(await sandbox.prepare(tree, request.environment, request.limits))

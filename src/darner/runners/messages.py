@@ -29,7 +29,13 @@ _ERRORS: Mapping[str, type[SandboxError]] = {
 }
 
 
-class Prepare(Struct, tag=True):
+class _ForARun(Struct, tag=True, kw_only=True):
+    """`run_id` is for the runner's log."""
+
+    run_id: str | None = None
+
+
+class Prepare(_ForARun):
     """`tree` is the name under which it was offered."""
 
     tree: str
@@ -38,7 +44,7 @@ class Prepare(Struct, tag=True):
     limits: Limits
 
 
-class Run(Struct, tag=True):
+class Run(_ForARun):
     """The fields of a `Job`."""
 
     tree: str
@@ -51,14 +57,14 @@ class Run(Struct, tag=True):
     limits: Limits
 
 
-class Offer(Struct, tag=True):
+class Offer(_ForARun):
     """A tree, by the digests of its listing's pages."""
 
     tree: str
     pages: list[str]
 
 
-class Keep(Struct, tag=True):
+class Keep(_ForARun):
     """Pieces of a tree, from `listings.bundle`."""
 
     bundle: bytes

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from darner.projects.instance import Instance
 from darner.projects.runners import Runner, runners_of
+from darner.records.log_subject import logged_run
 from darner.records.refusals import Unavailable
 from darner.records.tree import Tree
 from darner.runners import messages
@@ -167,6 +170,7 @@ class RemoteSandbox:
                 await self._ask(runner, messages.Keep(bundle), messages.Lacks)
 
     async def _ask(self, runner: str, request: messages.Request, kind: type[T]) -> T:
+        request = replace(request, run_id=logged_run.get())
         packed = await call(self._instance, runner, await in_thread(messages.pack, request))
         reply = await in_thread(messages.read_reply, packed)
         if isinstance(reply, kind):
