@@ -179,3 +179,22 @@ def test_a_title_is_one_line_that_fits(summary, limit):
 @given(st.lists(st.sampled_from([*"[](){},:='`", "...", "a", "2", "'type-enum'", "/*", "\n"])))
 def test_any_script_can_be_read(tokens):
     assert title("Guard", {".commitlintrc.js": " ".join(tokens)}).text == "fix: guard"
+
+
+@pytest.mark.parametrize(
+    ("name", "stays"),
+    [
+        ("cart0", True),
+        ("`till/cart0.py`", True),
+        ("v2", True),
+        ("art0", False),
+        ("0042", False),
+        ("acme7", False),
+        ("test_order77", False),
+    ],
+)
+def test_a_name_in_the_path_of_the_repositorys_code_stays(name, stays):
+    """A bare number, a data file's name or a new file's may still be a customer's."""
+    paths = "till/cart0.py", "api/v2/app.py", "steps/0042/up.py", "exports/acme7.csv"
+    made = title(f"Mend {name}", dict.fromkeys(paths, "pass\n"), path="tests/test_order77.py")
+    assert (made.text == f"Mend {name}") is stays

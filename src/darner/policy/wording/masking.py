@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from darner.policy.files.languages import language_of
 from darner.policy.patches.personal_data import EMAIL
 from darner.records.tree import Tree, decode
 
@@ -37,6 +38,7 @@ def values_in(text: str) -> set[str]:
 def not_in_repository(values: set[str], tree: Tree, nearest: Sequence[str]) -> set[str]:
     """The `nearest` files are read first, which often saves a search."""
     unknown = _not_in(values, tree, [path for path in nearest if path in tree.paths])
+    unknown -= _named_by_paths(unknown, tree)
     if unknown:
         unknown = _not_in(unknown, tree, tree.containing(sorted(unknown))[:_MAX_FILES_READ])
     return unknown
@@ -70,6 +72,13 @@ def _not_in(values: set[str], tree: Tree, paths: Sequence[str]) -> set[str]:
         if not values:
             break
     return values
+
+
+def _named_by_paths(values: set[str], tree: Tree) -> set[str]:
+    """No file need mention a module or its folder. Data is named after people, so it has no say."""
+    names = {value for value in values if any(map(str.isalpha, value))}
+    paths = "\n".join(filter(language_of, tree.paths)) if names else ""
+    return {name for name in names if _holds(paths, name)}
 
 
 def _holds(text: str, value: str) -> bool:
