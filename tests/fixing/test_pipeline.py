@@ -158,16 +158,18 @@ def test_a_missing_test_is_asked_for_twice_and_then_fails_review(tmp_path):
 
 
 def test_a_reason_for_no_test_goes_to_the_reviewers(tmp_path):
-    model = ScriptedModel(submit(FIX_EDIT, no_test="not_observable"))
+    model = ScriptedModel(submit(FIX_EDIT, no_test="not_observable", why_no_test="It only logs."))
     result = run_with(model, tmp_path)
     assert "gave no test" in model.heard("reviewer-cause-1")[0]
+    assert "It only logs." in model.heard("reviewer-cause-1")[0]
+    assert result.fix.why_no_test == "It only logs."
     assert (is_proven(result), result.fix.no_test) == (False, "not_observable")
 
 
 def test_a_reason_for_no_test_lapses_when_the_fix_has_one(tmp_path):
-    model = ScriptedModel(submit(TEST_EDIT, FIX_EDIT, no_test="not_observable"))
+    model = ScriptedModel(submit(TEST_EDIT, FIX_EDIT, no_test="not_observable", why_no_test="Hm."))
     result = run_with(model, tmp_path)
-    assert (is_proven(result), result.fix.no_test) == (True, None)
+    assert (is_proven(result), result.fix.no_test, result.fix.why_no_test) == (True, None, None)
 
 
 def test_a_repository_without_tests_gets_a_script_that_is_not_committed(tmp_path):

@@ -51,7 +51,7 @@ def test_a_fix_that_may_add_a_credential_is_quoted_nowhere():
     patch = Patch.over(MemoryTree({}), {"a.py": quote})
     checks = replace(CHECKS, commands=(CommandCheck(quote, "failed", 2, 1, output=quote),))
     view = view_of(
-        fix=Fix(patch, (quote,), quote, holds=(Hold(HoldCode.PATH, (), quote),)),
+        fix=Fix(patch, (quote,), quote, holds=(Hold(HoldCode.PATH, (), quote),), why_no_test=quote),
         review=replace(
             BLOCKED, open_findings=(Finding(Severity.NIT, quote),), observations=(quote,)
         ),

@@ -36,10 +36,11 @@ def saying(text, times=1, **changes):
         suspicions=(Suspicion(SuspicionCode.UNNEEDED_HUNK, text, 1),) * times,
     )
     holds = (Hold(HoldCode.PATH, (text,), text),) * times
+    untested = replace(plain.fix, no_test=NoTestReason.NOT_OBSERVABLE, why_no_test=text)
     return replace(
         plain,
         diagnosis=replace(plain.diagnosis, title=text, summary=text, root_cause=text),
-        fix=replace(plain.fix, choices=(text,) * times, not_fixed=text, holds=holds),
+        fix=replace(untested, choices=(text,) * times, not_fixed=text, holds=holds),
         verdict=replace(plain.verdict, proof=proof),
         review=replace(
             BLOCKED,
@@ -115,12 +116,26 @@ def test_a_public_description_says_why_there_is_no_test_and_when_the_cause_is_in
         "no effect that a test can see": {
             "fix": replace(plain.fix, no_test=NoTestReason.NOT_OBSERVABLE)
         },
-        "nothing in the repository tests": {"proved_by_script": True},
         "Check the cause": {"diagnosis": doubted},
     }
     for words, changes in cases.items():
         assert words in texts(handover(**changes), private=False).description("b")
         assert words not in texts(private=False).description("b")
+
+
+def test_a_private_description_has_the_fixer_s_own_reason_for_no_test():
+    why = {"no_test": NoTestReason.NEEDS_NEW_HARNESS, "why_no_test": "The bank has no fake."}
+    body = texts(handover(fix=replace(handover().fix, **why))).description("b")
+    assert "that the repository lacks. The bank has no fake.\n" in body.partition("## Tests")[2]
+
+
+@pytest.mark.parametrize("private", [True, False])
+def test_a_fix_that_a_script_proves_says_that_it_has_no_test_unless_it_adds_one(private):
+    given = handover(proved_by_script=True)
+    source = given.fix.patch.only(lambda change: change.path == "till/cart.py")
+    bare = replace(given, fix=replace(given.fix, patch=source))
+    assert "No test was added, since" in texts(bare, private).description("b")
+    assert "No test was added" not in texts(given, private).description("b")
 
 
 _TRICKS = (

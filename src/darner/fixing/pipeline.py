@@ -61,6 +61,7 @@ class _Run:
         source = split(draft.patch, self._base.tree).source
         # A reason outlasts the submission that gave it, and a later one may have added the test.
         is_tested = candidate.judged.changed_tests or candidate.script
+        no_test = None if is_tested else stated.no_test
         return Result(
             usage=self._place.budget.usage,
             diagnosis=draft.diagnosis and _categorised(draft.diagnosis, source),
@@ -69,8 +70,9 @@ class _Run:
                 draft.patch,
                 stated.choices,
                 stated.not_fixed,
-                None if is_tested else stated.no_test,
+                no_test,
                 candidate.judged.holds,
+                stated.why_no_test if no_test else None,
             ),
             verdict=candidate.verdict,
             review=review,

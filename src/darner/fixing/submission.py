@@ -50,7 +50,11 @@ def submit_tool(kind: Kind) -> Tool:
         f"Hand in the diagnosis{'' if kind == 'build' else ', test'} and fix, leaving out empty"
         " fields. Later calls need only what changes. Edits apply in order, on top of earlier ones."
     )
-    testing = {"script": text("Only when asked for"), "no_test": one_of(NoTestReason)}
+    testing = {
+        "script": text("Only when asked for"),
+        "no_test": one_of(NoTestReason),
+        "why_no_test": TEXT,
+    }
     asking = {"request": text("The reporter's exact words, only if they ask for something new")}
     fields = record(
         title=text("Commit subject: imperative, under 60 characters"),
@@ -93,6 +97,7 @@ class Statement(msgspec.Struct, frozen=True, omit_defaults=True):
     risks: tuple[str, ...] = ()
     script: str | None = None
     no_test: NoTestReason | None = None
+    why_no_test: str | None = None
     choices: tuple[str, ...] = ()
     not_fixed: str | None = None
     answers: tuple[str, ...] = ()

@@ -22,7 +22,7 @@ MAY_ADD_CREDENTIAL = "Hidden: the fix may add a credential."
 # The texts that may quote a fix.
 _QUOTING = (
     *ABOUT_A_PATH,
-    *("fix_summary", "choices", "choices_to_confirm", "not_fixed", "observations"),
+    *("fix_summary", "choices", "choices_to_confirm", "not_fixed", "why_no_test", "observations"),
     *("command", "output", "tests", "broken", "flaky", "detail"),
 )
 
@@ -44,6 +44,7 @@ def result_view(result: Result, redactor: Redactor) -> Json:
             **({"choices": fix.choices} if fix and fix.choices else {}),
             "not_fixed": fix and fix.not_fixed,
             "no_test": fix and fix.no_test,
+            "why_no_test": fix and fix.why_no_test,
             "hold_reasons": [asdict(hold) | explained(hold.code) for hold in holds],
             "violations": [asdict(v) | {"remedy": v.code.remedy} for v in result.violations],
             **verdict_view(result.verdict),
@@ -74,7 +75,7 @@ def subject_view(
         "cause": [culprit.path, *(e.path for e in result.diagnosis.evidence)]
         if result.diagnosis
         else [],
-        "fix": result.fix.patch.paths if result.fix else [],
+        "fix": result.paths_to_change,
     }
     roles: dict[tuple[str, str], list[str]] = {}
     for role, found in paths.items():

@@ -86,6 +86,7 @@ class Texts:
             "ci_holds": ci_holds,
             "ungated": ungated,
             "behind": behind,
+            "has_only_a_script": self._has_only_a_script,
             "title_hold": self.title.hold,
             "repeat": self._commands_to_repeat(branch),
             "first_seen": _moment(subject.first_seen),
@@ -121,7 +122,8 @@ class Texts:
     @cached_property
     def _mask(self) -> Callable[[str], str]:
         given, fix = self.handover, self.handover.fix
-        written = (given.diagnosis, given.verdict, given.review, fix.choices, fix.not_fixed)
+        stated = (fix.choices, fix.not_fixed, fix.why_no_test)
+        written = (given.diagnosis, given.verdict, given.review, *stated)
         texts = strings_in(msgspec.to_builtins(written))
         return masker(given.subject.runtime_values, texts, self.tree, fix.patch.paths)
 
@@ -156,6 +158,11 @@ class Texts:
     def _run(self) -> str:
         command = f"show {self.handover.run_id}" if self.terms.hears_comments else "fix"
         return f"the output of `darner {command}`"
+
+    @property
+    def _has_only_a_script(self) -> bool:
+        given = self.handover
+        return given.proved_by_script and not split(given.fix.patch, self.tree).tests
 
     def _commands_to_repeat(self, branch: str) -> str:
         given = self.handover

@@ -1,5 +1,6 @@
 """What a run made of its task."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from darner.records.conversation import Usage
@@ -21,6 +22,7 @@ class Fix:
     not_fixed: str | None = None
     no_test: NoTestReason | None = None
     holds: tuple[Hold, ...] = ()
+    why_no_test: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,3 +54,10 @@ class Result:
     skipped: SkipCode | None = None
     failure: Failure | None = None
     flagged: tuple[str, ...] = ()
+
+    @property
+    def paths_to_change(self) -> Sequence[str]:
+        """What the fix changes, or without one, what the diagnosis proposes to."""
+        if self.fix:
+            return self.fix.patch.paths
+        return self.plan.files if self.plan and self.diagnosis and self.diagnosis.fixable else ()

@@ -1,6 +1,6 @@
 """Keeps what a run made, and the part that each resource had in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from sqlalchemy import Connection, delete, insert, select
 
@@ -49,14 +49,6 @@ def involvement(result: Result, own: str, roots: Mapping[str, str]) -> dict[str,
         cited = holders((evidence.path for evidence in result.diagnosis.evidence), roots)
         for resource in cited | {own}:
             roles.setdefault(resource, []).append("cause")
-    for resource in holders(_to_change(result), roots):
+    for resource in holders(result.paths_to_change, roots):
         roles.setdefault(resource, []).append("fix")
     return roles
-
-
-def _to_change(result: Result) -> Sequence[str]:
-    """What the fix changes, or without one, what the diagnosis proposes to."""
-    if result.fix:
-        return result.fix.patch.paths
-    is_fixable = result.diagnosis and result.diagnosis.fixable
-    return result.plan.files if result.plan and is_fixable else ()

@@ -20,6 +20,7 @@ from tests.kit.delivering import new_shop, on_github, shop  # noqa: F401
 from tests.kit.forges import new_scene  # noqa: F401
 from tests.kit.handovers import BLOCKED, DIAGNOSIS, handover, privileged_on
 from tests.kit.instances import api, make_issue, make_project, make_run
+from tests.kit.results import finished_run, proven_result
 from tests.kit.shipping import new_shipper, shipper  # noqa: F401
 from tests.kit.working import FILES, fix_the_till, role_of, till_issue, till_project, till_run, work
 
@@ -139,6 +140,12 @@ def test_a_run_on_a_forge_s_issue_names_and_links_it(instance):
     page = client.get(f"/runs/{make_run(instance, project, issue)}")
     assert "<title>Fix for #12: &lt;Sum&gt;" in page.text and f'href="{url}"' in page.text
     assert "Fix for #12: <Sum>" in text_of(client.get(f"/projects/{project.id}/runs"))
+
+
+def test_a_fix_with_no_test_says_why(instance):
+    fix = replace(proven_result().fix, no_test="not_observable", why_no_test="It only logs.")
+    run = finished_run(instance, make_project(instance), proven_result(fix=fix))
+    assert "Not observable. It only logs." in text_of(surfer(instance).get(f"/runs/{run}"))
 
 
 @on_github

@@ -5,6 +5,7 @@ from darner.cli.terminal.page import Page
 from darner.proof.views import Json, explained
 from darner.publishing.outcomes import CiOutcome, DraftReason
 from darner.records.conversation import Usage
+from darner.records.diagnosis import NoTestReason
 from darner.records.plurals import counted
 from darner.records.skips import SkipCode
 
@@ -90,6 +91,9 @@ def _print_fix(page: Page, run: Json) -> None:
     if run["not_fixed"]:
         page.heading("Not fixed here")
         page.say(run["not_fixed"])
+    if run["no_test"]:
+        page.heading("No test", run["no_test"], "yellow")
+        page.say(run["why_no_test"] or NoTestReason(run["no_test"]).message)
     if run["hold_reasons"]:
         page.heading("Look closely")
         for hold in run["hold_reasons"]:

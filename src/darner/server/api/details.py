@@ -104,6 +104,7 @@ class RunDetail(WhatWasTold, RunSummary):
     choices: list[str] = Field(default_factory=list)
     not_fixed: str | None
     no_test: NoTestReason | None
+    why_no_test: str | None = Field(description="`no_test`, in the fixer's own words.")
     hold_reasons: list[HoldReason]
     violations: list[BrokenRule]
     proof: RunProof | None

@@ -63,6 +63,7 @@ def test_a_run_links_its_issue_where_it_came_from(terminal, project):
 
 def test_each_ending_says_what_happened_and_what_to_do(terminal, project):
     unreviewed = proven_result(review=Review(ReviewVerdict.ERROR, 0, StopCode.TOO_FEW_REVIEWERS))
+    untested = replace(proven_result().fix, no_test="not_observable", why_no_test="It only logs.")
     unskipped = {"pull_request_skipped": None}
     no_source = {"pull_request_skipped": "source_unavailable", "source_reason": "no_commit"}
     for result, columns, part in [
@@ -72,6 +73,7 @@ def test_each_ending_says_what_happened_and_what_to_do(terminal, project):
         (Result(), no_source, "Next: Run `darner deploy report`"),
         (Result(), unskipped, "no reason was recorded"),
         (proven_result(fix=None), {}, "Plan 1. Default the quantity to 1 Files: till/cart.py"),
+        (proven_result(fix=untested), {}, "No test not_observable It only logs."),
         (unreviewed, {}, "error: no reviewer could run Stopped: A pass takes two"),
     ]:
         run_id = finished_run(terminal.instance, project, result, **columns)
