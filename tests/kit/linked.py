@@ -5,7 +5,8 @@ from sqlalchemy import select, update
 from darner.projects.binding import blocker_of
 from darner.projects.forge.accounts import add_account
 from darner.projects.repositories import connect_repository
-from darner.sources.forge.polling import POLL_SECONDS, poll_forges
+from darner.sources.forge.pauses import POLL_SECONDS
+from darner.sources.forge_polls.polling import poll_forges
 from darner.store.tables.forges import forge_issues
 from darner.store.tables.projects import projects
 from darner.store.tables.runs import run_tasks, runs

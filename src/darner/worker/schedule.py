@@ -24,7 +24,7 @@ from darner.runs.considering import consider_issues
 from darner.runs.daily_costs import add_up_days
 from darner.runs.transcripts import forget_transcripts
 from darner.sources.builds.polling import poll_builds
-from darner.sources.forge.polling import poll_forges
+from darner.sources.forge_polls.polling import poll_forges
 from darner.sources.quality.gathering import gather_deploys
 from darner.sources.quality.running import run_scans
 from darner.sources.review.working import work_reviews

@@ -13,7 +13,7 @@ from darner.forges.records import Commented
 from darner.records.checks import Check, Checks, CheckState
 from darner.records.pulls import Person
 from darner.records.times import DAY, HOUR, MINUTE
-from darner.sources.forge.polling import POLL_SECONDS
+from darner.sources.forge.pauses import POLL_SECONDS
 from darner.store.tables.issues import issues
 from tests.kit.delivering import Shop, code_of, on_github
 from tests.kit.handovers import BLOCKED

@@ -4,7 +4,7 @@ from darner.forges.records import Commented
 from darner.projects.forge.accounts import forge_of
 from darner.projects.links import link_of
 from darner.records.pulls import Person
-from darner.sources.forge.listening import handle_all
+from darner.sources.forge_polls.listening import handle_all
 from darner.sources.review.working import work_reviews
 from tests.kit.delivering import code_of, on_github
 from tests.kit.instances import api, personal_token

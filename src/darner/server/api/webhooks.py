@@ -6,7 +6,7 @@ from starlette.concurrency import run_in_threadpool
 
 from darner.projects.forge.accounts import WEBHOOK_PATH
 from darner.server.api.context import TheInstance
-from darner.sources.forge.waking import take_webhook
+from darner.sources.forge_polls.waking import take_webhook
 
 open_router = APIRouter(tags=["webhooks"])
 

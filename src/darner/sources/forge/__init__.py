@@ -1,1 +1,1 @@
-"""Takes requests for a fix from a forge, and keeps watch on its repositories."""
+"""Takes requests for a fix from a forge."""

@@ -12,7 +12,7 @@ from darner.records import refusals
 from darner.records.failures import FailureCode, RunFailure
 from darner.records.problem import Outage, Problem
 from darner.runs.claim import Lost, Wait
-from darner.sources.forge.polling import pause_after
+from darner.sources.forge.pauses import pause_after
 from darner.sources.review.codes import Reason, ReviewCode
 from darner.sources.review.rules import ReviewStatus
 from darner.sources.review.steps import publish, scan

@@ -10,19 +10,18 @@ from darner.projects.forge.accounts import forge_of
 from darner.projects.forge.linking import Trouble, check_link, note_trouble
 from darner.projects.instance import Instance
 from darner.projects.links import Link, link_of
-from darner.records.problem import Problem, wait_asked_by
+from darner.records.problem import Problem
 from darner.records.times import MINUTE
-from darner.sources.forge.deployments import poll_deployments
 from darner.sources.forge.handled import forget_old
-from darner.sources.forge.listening import handle_all
+from darner.sources.forge.pauses import POLL_SECONDS, pause_after
+from darner.sources.forge_polls.deployments import poll_deployments
+from darner.sources.forge_polls.listening import handle_all
 from darner.store.database import upsert
 from darner.store.tables.forges import forge_polls, handled_happenings
 from darner.store.tables.projects import projects, repository_links
 
-POLL_SECONDS = 30
 # Reading an App's installation is never free, so permissions are read less often.
 CHECK_SECONDS = 10 * MINUTE
-_LONGEST_PAUSE = 10 * MINUTE
 
 _log = logging.getLogger(__name__)
 _under_way: set[str] = set()
@@ -57,12 +56,6 @@ def poll_forges(instance: Instance) -> list[threading.Thread]:
         _under_way.add(watch.project_id)
         thread.start()
     return threads
-
-
-def pause_after(failures: int, failure: Exception) -> float:
-    """In seconds."""
-    named = wait_asked_by(failure)
-    return max(named, min(POLL_SECONDS << min(failures - 1, 10), _LONGEST_PAUSE))
 
 
 def _wanted(connection: Connection) -> set[_Watch]:

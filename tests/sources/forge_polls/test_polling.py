@@ -8,8 +8,10 @@ from darner.forges.interface import RateLimited, Unavailable
 from darner.projects.forge.accounts import forge_through
 from darner.projects.repositories import connect_repository, disconnect_repository
 from darner.records.times import HOUR
-from darner.sources.forge import asking, listening
-from darner.sources.forge.polling import pause_after, poll_forges
+from darner.sources.forge import asking
+from darner.sources.forge.pauses import pause_after
+from darner.sources.forge_polls import listening
+from darner.sources.forge_polls.polling import poll_forges
 from darner.worker.schedule import JOBS
 from tests.kit.github.messages import Answer
 from tests.kit.instances import api

@@ -1,0 +1,1 @@
+"""Keeps watch on repositories, and hands what happens there to whoever acts on it."""
