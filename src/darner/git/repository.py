@@ -1,12 +1,16 @@
 """A local repository, read without touching its working tree, index or current branch."""
 
 import os
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from darner.git.program import GitError, git
 from darner.git.tree import GitTree
 from darner.records.problem import Problem
+
+_FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -43,12 +47,12 @@ class Repository:
 
     def holds(self, commit: str, ancestor: str) -> bool:
         """Whether `commit` is `ancestor` or comes after it. False when either is unknown."""
-        if commit == ancestor:
-            return self.find_commit(commit) is not None
-        later, earlier = self.find_commit(commit), self.find_commit(ancestor)
-        if later is None or earlier is None:
+        both = (f"{name}^{{commit}}" for name in (ancestor, commit))
+        try:
+            git(self.folder, "merge-base", "--is-ancestor", "--end-of-options", *both)
+        except GitError:
             return False
-        return git(self.folder, "merge-base", later, earlier, ok=(0, 1)).decode().strip() == earlier
+        return True
 
     def head(self) -> str:
         if commit := self.find_commit("HEAD"):
@@ -56,5 +60,13 @@ class Repository:
         raise Problem(f"{self.folder} has no commit yet.", "Commit the code and run again.")
 
     def tree(self, commit: str) -> GitTree:
-        tree_id = git(self.folder, "rev-parse", f"{commit}^{{tree}}").decode().strip()
-        return GitTree(self.folder, tree_id)
+        find = _known_tree_id if _FULL_ID.fullmatch(commit) else _tree_id
+        return GitTree(self.folder, find(self.folder, commit))
+
+
+def _tree_id(folder: Path, commit: str) -> str:
+    return git(folder, "rev-parse", f"{commit}^{{tree}}").decode().strip()
+
+
+# A commit's tree never changes.
+_known_tree_id = lru_cache(maxsize=256)(_tree_id)
