@@ -1,9 +1,11 @@
 """The link from a project to its repository."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
 
+from darner.store.database import among
 from darner.store.tables.projects import repository_links
 
 
@@ -44,3 +46,9 @@ class Link:
 def link_of(connection: Connection, project_id: str) -> Link | None:
     row = connection.execute(select(repository_links).filter_by(project_id=project_id)).first()
     return Link(**row._asdict()) if row else None
+
+
+def links_of(connection: Connection, project_ids: Iterable[str]) -> dict[str, Link]:
+    wanted = among(connection, repository_links.c.project_id, project_ids)
+    rows = connection.execute(select(repository_links).where(wanted))
+    return {row.project_id: Link(**row._asdict()) for row in rows}

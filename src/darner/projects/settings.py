@@ -1,6 +1,7 @@
 """What an owner has chosen for a project. Nothing here is ever read from its repository."""
 
 import math
+from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StrictBool, StringConstraints
@@ -13,6 +14,7 @@ from darner.records.merge_windows import WEEKDAYS, Weekday
 from darner.records.merging import Schedule, Window
 from darner.records.review import Severity
 from darner.records.statuses import Autonomy, Publication
+from darner.store.database import among
 from darner.store.tables.projects import projects
 
 _LINE = r"^[^\x00-\x1f\x7f]+$"
@@ -133,3 +135,9 @@ class Settings(Section):
 def settings_of(connection: Connection, project_id: str) -> Settings:
     saved = connection.scalar(select(projects.c.settings).where(projects.c.id == project_id))
     return Settings.model_validate(saved or {})
+
+
+def settings_of_each(connection: Connection, project_ids: Iterable[str]) -> dict[str, Settings]:
+    wanted = among(connection, projects.c.id, project_ids)
+    rows = connection.execute(select(projects.c.id, projects.c.settings).where(wanted))
+    return {row.id: Settings.model_validate(row.settings or {}) for row in rows}

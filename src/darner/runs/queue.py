@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, Select, bindparam, func, select, update
 
 from darner.projects.controls import controls_of
 from darner.projects.instance import Instance
@@ -15,7 +15,7 @@ from darner.records.statuses import WORKING, Autonomy, RunStatus, RunTrigger
 from darner.records.ways import BACKGROUND, Mode, Way, way_of
 from darner.runs.capacity import capacity
 from darner.runs.eligibility import AUTOMATIC
-from darner.runs.pull_limit import is_full
+from darner.runs.pull_limit import PullCaps
 from darner.runs.quality_limits import has_spent_the_day
 from darner.runs.spending import model_is_priced, room_today
 from darner.store.locks import Lock, take_turn
@@ -142,24 +142,34 @@ def _changes(
 
 
 def _due(connection: Connection, now: float) -> list[Queued]:
-    has_result = run_results.c.run_id.is_not(None)
-    facts = *runs.c["id", "project_id", "public"], has_result, *runs.c["created_at", "failure_code"]
-    opens = (runs.c.autonomy != Autonomy.DIAGNOSE_ONLY) & (runs.c.trigger != RunTrigger.REVISION)
-    kind = issues.c.channel, runs.c.trigger.in_(_UNASKED), opens
-    traits = _IN_BACKGROUND, runs.c.autonomy == Autonomy.DIAGNOSE_ONLY
-    due = select(*facts, *traits, *kind).join_from(runs, issues).outerjoin(run_results)
-    limit, queued = cache(partial(_limit, connection, now)), []
-    row: Any
-    for row in connection.execute(due.where(_IS_QUEUED, runs.c.not_before <= now)).all():
+    rows: Sequence[Any] = connection.execute(_due_query(), {"now": now}).all()
+    if not rows:
+        return []
+    caps = PullCaps(connection, {row.project_id for row in rows})
+    limit, queued = cache(partial(_limit, connection, now, caps)), []
+    for row in rows:
         run, (channel, unasked, may_open) = Queued(*row[:-3]), row[-3:]
         met = limit(run.project_id, way_of(channel), unasked, may_open, run.has_result)
         queued.append(replace(run, limit=met))
     return queued
 
 
+@cache
+def _due_query() -> Select[*tuple[Any, ...]]:
+    """A `Queued` up to its limit, and then what `_limit` needs."""
+    has_result = run_results.c.run_id.is_not(None)
+    facts = *runs.c["id", "project_id", "public"], has_result, *runs.c["created_at", "failure_code"]
+    opens = (runs.c.autonomy != Autonomy.DIAGNOSE_ONLY) & (runs.c.trigger != RunTrigger.REVISION)
+    kind = issues.c.channel, runs.c.trigger.in_(_UNASKED), opens
+    traits = _IN_BACKGROUND, runs.c.autonomy == Autonomy.DIAGNOSE_ONLY
+    due = select(*facts, *traits, *kind).join_from(runs, issues).outerjoin(run_results)
+    return due.where(_IS_QUEUED, runs.c.not_before <= bindparam("now"))
+
+
 def _limit(
     connection: Connection,
     now: float,
+    caps: PullCaps,
     project_id: str,
     way: Way,
     unasked: bool,
@@ -169,7 +179,7 @@ def _limit(
     """Code Quality's limits hold whoever asked, and its cap holds a finished fix too."""
     is_quality = way.mode is Mode.CODE_QUALITY
     is_capped = may_open and (is_quality or (unasked and not has_result))
-    if is_capped and is_full(connection, project_id, way, drafts=not has_result):
+    if is_capped and caps.is_full(project_id, way, drafts=not has_result):
         return FailureCode.PULL_REQUEST_LIMIT
     if has_result:
         return None
