@@ -20,6 +20,8 @@ from darner.worker.membership import all_workers
 
 ENGINE_FILE = "engine.db"
 _QUEUE = "runs"
+# For the runs that another worker has enqueued.
+_POLL_SECONDS = 0.5
 _RETRY_SECONDS = 5
 _PUT_BACK_SECONDS = 2
 _STOP_SECONDS = 20
@@ -56,6 +58,7 @@ class Engine:
         for name in claims.keys() - {workflow.workflow_id for workflow in found}:
             with SetWorkflowID(name):
                 DBOS.enqueue_workflow(_QUEUE, self._workflow, *claims[name])
+            DBOS.wake_queue(_QUEUE)
         for workflow in _over(instance, found):
             # One that ended without a word may do so again at once.
             pause = 0 if workflow.status == "PENDING" else _RETRY_SECONDS
@@ -106,7 +109,7 @@ def running_engine(
         DBOS.register_queue(
             _QUEUE,
             worker_concurrency=configuration.projects_at_once,
-            polling_interval_sec=0.2,
+            polling_interval_sec=_POLL_SECONDS,
             on_conflict="always_update",
         )
         yield engine
