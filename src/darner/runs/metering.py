@@ -15,8 +15,8 @@ from darner.records.conversation import Prompt, Reply, Usage
 from darner.records.failures import FailureCode, RunFailure
 from darner.records.times import MINUTE
 from darner.runs.claim import Wait
-from darner.runs.quality_limits import has_spent_the_day, is_quality
-from darner.runs.spending import room_today
+from darner.runs.quality_limits import is_quality, quality_room
+from darner.runs.spending import Room, room_today
 from darner.store.columns import new_id
 from darner.store.locks import Lock, take_turn
 from darner.store.tables.runs import spending
@@ -73,17 +73,24 @@ class MeteredModel:
             take_turn(connection, Lock.SPENDING)
             controls = controls_of(connection)
             room = room_today(connection, controls, now, public=payer.public, priced=priced)
-            if amount > room.budget:
-                detail = "One call to the model could cost more than a whole day's budget."
-                raise RunFailure(FailureCode.BUDGET_EXHAUSTED, detail, turned_away=True)
-            of_quality = connection.scalar(select(is_quality(payer.id)))
-            is_capped = of_quality and has_spent_the_day(connection, payer.project_id, now)
-            if amount > room.left or is_capped:
-                raise Wait(FailureCode.SPEND_LIMIT, MINUTE)
+            _fit(amount, room, "a whole day's budget")
+            if connection.scalar(select(is_quality(payer.id))):
+                room = quality_room(connection, payer.project_id, now)
+                if not room.budget:
+                    raise Wait(FailureCode.SPEND_LIMIT, MINUTE)
+                _fit(worst.cost_usd or 0, room, "Code Quality's daily cost")
             facts = {"run_id": payer.id, "project_id": payer.project_id, "public": payer.public}
             row = {"id": entry, "time": now, "answered": False, **facts, **_columns(worst)}
             connection.execute(insert(spending).values(row))
         return entry
+
+
+def _fit(amount: float, room: Room, limit: str) -> None:
+    if amount > room.budget:
+        detail = f"One call to the model could cost more than {limit}."
+        raise RunFailure(FailureCode.BUDGET_EXHAUSTED, detail, turned_away=True)
+    if amount > room.left:
+        raise Wait(FailureCode.SPEND_LIMIT, MINUTE)
 
 
 def _columns(usage: Usage) -> dict[str, Any]:

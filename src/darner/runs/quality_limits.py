@@ -2,12 +2,14 @@
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from darner.projects.controls import controls_of
 from darner.projects.settings import settings_of
 from darner.records.failures import FailureCode
 from darner.records.statuses import Channel
 from darner.records.times import start_of_day
 from darner.records.ways import CODE_QUALITY, way_of
 from darner.runs.pull_limit import is_full
+from darner.runs.spending import Room
 from darner.store.tables.issues import issues
 from darner.store.tables.runs import runs, spending
 from darner.store.tables.scans import scans
@@ -28,10 +30,16 @@ def is_quality(payer_id: ColumnElement[str] | str) -> ColumnElement[bool]:
 
 
 def has_spent_the_day(connection: Connection, project_id: str, now: float) -> bool:
+    return not quality_room(connection, project_id, now).admits_a_run
+
+
+def quality_room(connection: Connection, project_id: str, now: float) -> Room:
+    """In dollars."""
     spent = select(func.coalesce(func.sum(spending.c.cost_usd), 0)).where(
         spending.c.project_id == project_id,
         spending.c.time >= start_of_day(now),
         is_quality(spending.c.run_id),
     )
     limit = settings_of(connection, project_id).code_quality.daily_cost_usd
-    return float(connection.execute(spent).scalar_one()) >= limit
+    left = limit - float(connection.execute(spent).scalar_one())
+    return Room(left, limit, controls_of(connection).run_cost_usd)
