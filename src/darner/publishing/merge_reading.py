@@ -26,9 +26,8 @@ def read_snapshot(
     to: Destination, fix: MergeRecord, settings: MergeSettings, now: float
 ) -> MergeSnapshot:
     """A failure to read is part of the snapshot."""
-    is_needed = fix.ended_at is None and settings.same_repository
     try:
-        forge = _read(to.forge, fix) if is_needed else Unread()
+        forge = _read(to.forge, fix) if fix.ended_at is None else Unread()
     except Unavailable as outage:
         forge = Unread(retry_after=outage.retry_after)
     except (AccessLost, PermissionMissing):

@@ -129,8 +129,6 @@ class MergeSettings:
     autonomy: Autonomy
     # When merging was last turned on. A fix from before then stays stopped.
     allowed_since: float = 0
-    same_repository: bool = True
-    deleting: bool = False
     paused: bool = False
     schedule: Schedule = field(default_factory=Schedule)
     human_review_paths: tuple[str, ...] = ()

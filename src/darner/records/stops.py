@@ -70,6 +70,7 @@ class MergeStop(Code):
         _YOURS,
     )
     PAUSED_TOO_LONG = ("paused_too_long", "Merging was paused for more than 7 days.", _YOURS)
+    # The API lists it, but a project is deleted in one step, and its fixes with it.
     CANCELLED = ("cancelled", "The project is being deleted.")
     REQUEST_REJECTED = ("request_rejected", "The forge refused the commit that starts CI.", _PUSH)
     CI_START_COMMIT_MISMATCH = (

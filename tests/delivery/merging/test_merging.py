@@ -12,6 +12,7 @@ from darner.delivery.merging.proofs import prove_moved_fixes
 from darner.delivery.pulls import following
 from darner.errors.reading import events_in_text
 from darner.issues.events.logs import record_log
+from darner.projects.forge.accounts import add_account
 from darner.publishing.merge_reading import read_snapshot
 from darner.records.times import DAY, HOUR, MINUTE
 from darner.store.tables.issues import issues
@@ -280,6 +281,40 @@ def test_nothing_merges_once_no_owner_can_push(new_merger, queue):
     shop.scene.add_collaborator(OWNER, "read")
     assert ending(shop.landed(run)) == ("stopped", "permission_missing")
     assert (shop.scene.pulls()[0].state, shop.scene.queued()) == ("open", [])
+
+
+@on_github
+@pytest.mark.parametrize("nth", [0, 1, 2])
+@pytest.mark.parametrize("change", ["relink", "delete"])
+def test_nothing_merges_for_a_project_that_is_relinked_or_deleted_before_or_during_a_reading(
+    merger, new_scene, monkeypatch, change, nth
+):
+    run, readings, answers = merger.mergeable(), count(1), []
+    merger.follow(MINUTE)
+    merger.report(run)
+
+    def leave():
+        if change == "delete":
+            return merger.http.delete(f"/v1/projects/{merger.project.id}")
+        other = new_scene()
+        add_account(merger.instance, other.connection)
+        link = {"project_id": merger.project.id, "url": url_of(other)}
+        return merger.http.put("/v1/git-connection", json=link)
+
+    def overtaken(*given):
+        if next(readings) == nth:
+            answers.append(leave())
+        return read_snapshot(*given)
+
+    monkeypatch.setattr("darner.publishing.merging.read_snapshot", overtaken)
+    if nth == 0:
+        answers.append(leave())
+    merger.follow(MINUTE)
+    merger.follow(HOUR)
+    assert [answer.is_success for answer in answers] == [True]
+    assert merger.scene.pulls()[0].state == "open"
+    if change == "relink":
+        assert ending(merger.run(run["id"])) == ("stopped", "repository_changed")
 
 
 @on_github

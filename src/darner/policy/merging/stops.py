@@ -20,7 +20,6 @@ def own_stop(fix: MergeRecord, settings: MergeSettings) -> MergeStop | None:
     may_merge = settings.autonomy is Autonomy.MERGE and settings.allowed_since <= fix.opened_at
     may_go_on = may_merge if fix.opened_to_merge else settings.autonomy != Autonomy.DIAGNOSE_ONLY
     applies = {
-        MergeStop.CANCELLED: settings.deleting,
         MergeStop.SETTINGS_CHANGED: not (settings.enabled and may_go_on),
         MergeStop.REVIEW_UNRESOLVED: fix.review is not ReviewVerdict.PASSED,
     }

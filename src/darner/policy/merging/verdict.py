@@ -32,8 +32,6 @@ def decide_merge(snapshot: MergeSnapshot) -> Decision:
     fix, settings, forge = snapshot.fix, snapshot.settings, snapshot.forge
     if fix.status not in (MergeStatus.WAITING_FOR_CHECKS, MergeStatus.QUEUED):
         return _as_it_ended(snapshot)
-    if not settings.same_repository:
-        return Stopped(MergeStop.REPOSITORY_CHANGED)
     if not isinstance(forge, Reading):
         return _without_the_forge(snapshot, forge)
     clocks = limits.clocks_now(snapshot)
@@ -52,8 +50,6 @@ def _as_it_ended(snapshot: MergeSnapshot) -> Decision:
     fix, settings = snapshot.fix, snapshot.settings
     if fix.due_at is None or fix.status is MergeStatus.MERGED:
         return Done()
-    if not settings.same_repository:
-        return Stopped(MergeStop.REPOSITORY_CHANGED) if fix.stop else Done()
     if fix.stop:
         return Stopped(fix.stop)
     may_act = not (settings.paused or stops.own_stop(fix, settings))
