@@ -7,12 +7,11 @@ import re
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-import psycopg
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
@@ -48,8 +47,16 @@ class Served:
     processes: list[psutil.Process]
 
     def cpu_seconds(self):
-        family = [one for process in self.processes for one in (process, *process.children())]
-        return sum(sum(one.cpu_times()[:2]) for one in family if one.is_running())
+        """A child that has ended counts in its parent, once that has waited for it."""
+        while True:
+            family = self._family()
+            with suppress(psutil.NoSuchProcess):
+                seconds = sum(sum(one.cpu_times()[:4]) for one in family)
+                if family == self._family():
+                    return seconds
+
+    def _family(self):
+        return {one for process in self.processes for one in (process, *process.children())}
 
     def settle(self):
         """At its start the worker loads its parts, and looks for what is past the limits."""
@@ -90,20 +97,6 @@ class Table:
         return int(self._worst > target_ms)
 
 
-class _KeptPostgres(Postgres):
-    def _run(self, name, *arguments, **options):
-        if name != "initdb" or not (self._folder / "data").exists():
-            super()._run(name, *arguments, **options)
-
-    @property
-    def url(self):
-        return f"postgresql://darner@127.0.0.1:{self.port}/postgres"
-
-    def execute(self, statement):
-        with psycopg.connect(self.url, autocommit=True) as connection:
-            connection.execute(statement)
-
-
 @contextmanager
 def filled(asked):
     """The instance's configuration, the ids in it, and its PostgreSQL, which runs meanwhile."""
@@ -117,7 +110,7 @@ def filled(asked):
         saved = folder / "ids.json"
         if any(folder.iterdir()) and not saved.exists():
             sys.exit(f"{folder} was not filled to the end. Delete it.")
-        postgres = _KeptPostgres(folder) if asked.postgres else None
+        postgres = Postgres(folder) if asked.postgres else None
         if postgres:
             postgres.start()
             stack.callback(postgres.stop)

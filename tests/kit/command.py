@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.kit.forked import Forked, running_nursery
+from tests.kit.tied import tied
 
 DARNER = str(Path(sys.executable).with_name("darner"))
 
@@ -47,7 +48,7 @@ def start(*arguments, env, **options):
     if _nursery and arguments[:1] in _used and _nursery().suits(env):
         return Forked(_nursery(), command, env=env, **options)
     _used.add(arguments[:1])
-    return subprocess.Popen(command, env=env, **options)
+    return tied(command, env=env, **options)
 
 
 def darner(*arguments, cwd=None, stdin="", env=None):

@@ -21,6 +21,7 @@ from pathlib import Path
 import httpx
 
 from tests.kit.forges import Fault, Faults
+from tests.kit.tied import tied
 
 VERSION = "1.25.5"
 SETTINGS = """\
@@ -123,7 +124,7 @@ def running(cache):
         direct_url, log = f"http://127.0.0.1:{proxy.gitea_port}", folder / "log.txt"
         with (
             log.open("w") as output,
-            subprocess.Popen([*gitea, "web"], stdout=output, stderr=output, **options) as web,
+            tied([*gitea, "web"], stdout=output, stderr=output, **options) as web,
         ):
             try:
                 _await_health(direct_url, web, log)

@@ -4,13 +4,19 @@ import itertools
 import os
 import pwd
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
+
+from tests.kit.tied import tied
+
+_SETTINGS = ("fsync=off", "wal_level=minimal", "max_wal_senders=0", "full_page_writes=off")
 
 
 def _program(name):
@@ -22,37 +28,54 @@ def _program(name):
 
 class Postgres:
     def __init__(self, folder):
-        self._folder, self._numbers, self._as_user = folder, itertools.count(), {}
+        self._folder, self._numbers, self._options = folder, itertools.count(), {"cwd": folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             nobody = pwd.getpwnam("nobody")
             os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-            self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid}
+            self._options |= {"user": nobody.pw_uid, "group": nobody.pw_gid}
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
-        self._run("initdb", "-A", "trust", "-U", "darner", "-E", "UTF8", "--no-locale", "--no-sync")
-
-    def _run(self, name, *arguments, check=True):
-        command = [_program(name), "-D", self._folder / "data", *arguments]
-        subprocess.run(command, cwd=self._folder, check=check, capture_output=True, **self._as_user)
+        if not (folder / "data").exists():
+            command = [_program("initdb"), "-D", "data", "-A", "trust", "-U", "darner"]
+            command += ["-E", "UTF8", "--no-locale", "--no-sync"]
+            subprocess.run(command, check=True, capture_output=True, **self._options)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -c fsync=off"
-        options += " -c wal_level=minimal -c max_wal_senders=0 -c full_page_writes=off"
-        self._run("pg_ctl", "-o", options, "-l", self._folder / "log", "-w", "start")
+        command = [_program("postgres"), "-D", "data", "-p", str(self.port), "-h", "127.0.0.1"]
+        command += ["-k", self._folder, *(f"--{setting}" for setting in _SETTINGS)]
+        with (self._folder / "log").open("a") as log:
+            self._server = tied(command, "QUIT", stdout=log, stderr=log, **self._options)
+        while not self._is_ready():
+            assert self._server.poll() is None, (self._folder / "log").read_text()
+            time.sleep(0.01)
+
+    def _is_ready(self):
+        with suppress(psycopg.OperationalError), psycopg.connect(self.url):
+            return True
+        return False
 
     def stop(self):
-        self._run("pg_ctl", "-m", "immediate", "-w", "stop", check=False)
+        """As a crash does, with no checkpoint."""
+        self._server.send_signal(signal.SIGQUIT)
+        self._server.wait()
 
     @property
     def pid(self):
-        return int((self._folder / "data" / "postmaster.pid").read_text().split()[0])
+        return self._server.pid
+
+    @property
+    def url(self):
+        return f"postgresql://darner@127.0.0.1:{self.port}/postgres"
+
+    def execute(self, statement):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute(statement)
 
     def new_database(self, like="template1"):
         """Its URL. `like` is the name or the URL of the one to copy."""
-        server, name = f"postgresql://darner@127.0.0.1:{self.port}", f"test{next(self._numbers)}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
-        return f"{server}/{name}"
+        name = f"test{next(self._numbers)}"
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
+        return f"{self.url.rpartition('/')[0]}/{name}"
 
 
 @contextmanager

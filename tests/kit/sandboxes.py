@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from darner.sandbox.interface import Job, Limits
+from tests.kit.tied import tied
 
 _UNNEEDED = {"site-packages", "dist-packages", "test", "idlelib", "tkinter", "lib2to3"}
 _PROGRAMS = ("git", "perl")
@@ -90,7 +91,7 @@ def podman_service():
         command = ["podman", "system", "service", "--time=0", f"unix://{socket}"]
         Path(folder, "settings").write_text("[containers]\ndefault_ulimits = []\n")
         env = {**os.environ, "CONTAINERS_CONF": str(Path(folder, "settings"))}
-        with subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL) as service:
+        with tied(command, env=env, stderr=subprocess.DEVNULL) as service:
             try:
                 while not socket.exists():
                     assert service.poll() is None
