@@ -25,9 +25,12 @@ class Ready:
 
 @ending_in_a_code
 def preflight(
-    to: Destination, subject: Subject, terms: Terms, base: str, production_branch: str | None
+    to: Destination, subject: Subject, terms: Terms, base: str | None, production_branch: str | None
 ) -> Ready | Skipped:
-    """For a fix that will be made on `base`. With None, it goes to the default branch."""
+    """For a fix that will be made on `base`, or with None, on its branch's tip.
+
+    With no production branch, it goes to the default one.
+    """
     now = Snapshot(to, terms, production_branch)
     if lacking := needed_permissions(now.facts):
         detail = f"It lacks {', '.join(permission.name for permission in lacking)}."
@@ -35,7 +38,7 @@ def preflight(
     if now.repository.tip(PREFIX):
         detail = f"The repository's branch {PREFIX} keeps git from making {PREFIX}/… branches."
         return Skipped(SkipCode.PUBLISH_FAILED, detail, "Rename that branch.")
-    now.require_base(base)
+    now.require_base(base := base or now.tip)
     return (
         rival(subject, to.forge.open_pull_requests(), now.facts.url)
         or now.gate(Stage.OPEN, {"base": base}).refusal(terms.trust)

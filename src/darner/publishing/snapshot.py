@@ -56,7 +56,7 @@ class Snapshot:
 
     def require_base(self, commit: str) -> None:
         """On any other base, the pull request would carry more than the fix."""
-        if not self.repository.holds(self.tip, commit):
+        if commit != self.tip and not self.repository.holds(self.tip, commit):
             detail = f"The forge's branch {self.branch} does not hold {commit[:12]}."
             raise Refused(Skipped.of(SkipCode.BASE_MOVED, detail))
 

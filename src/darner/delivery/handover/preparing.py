@@ -74,7 +74,7 @@ def obstacle(claim: Claim, to: Destination, link: Link, settings: Settings) -> S
         terms = terms_of(settings, link, progress_of(connection, claim.run.id).jobs_read)
         target = target_of(connection, claim.run.id)
     branch = target.branch if target else link.production_branch
-    found = preflight(to, subject, terms, to.fetch().tip(branch) or "", branch)
+    found = preflight(to, subject, terms, None, branch)
     return open_rival(claim, to, link) or (found if isinstance(found, Skipped) else None)
 
 
