@@ -78,12 +78,15 @@ def _texts_in(value: Any) -> set[str]:
 
 def with_texts_changed(record: Json, change: Callable[[str, str, Json], str]) -> Json:
     """`change` gets each text at any depth, its field's name, and the record that has the field."""
+    return {field: _changed(value, field, record, change) for field, value in record.items()}
 
-    def changed(value: Any, field: str) -> Any:
-        if isinstance(value, str):
-            return change(value, field, record)
-        if isinstance(value, dict):
-            return with_texts_changed(value, change)
-        return [changed(v, field) for v in value] if isinstance(value, _SEQUENCES) else value
 
-    return {field: changed(value, field) for field, value in record.items()}
+# As a closure that calls itself, it would keep each record until the next search for garbage.
+def _changed(value: Any, field: str, record: Json, change: Callable[[str, str, Json], str]) -> Any:
+    if isinstance(value, str):
+        return change(value, field, record)
+    if isinstance(value, dict):
+        return with_texts_changed(value, change)
+    if isinstance(value, _SEQUENCES):
+        return [_changed(one, field, record, change) for one in value]
+    return value

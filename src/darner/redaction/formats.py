@@ -15,7 +15,8 @@ _SHORTEST = 12
 
 # kingfisher reports an AWS key id only beside its secret, and a private key only when whole.
 _OWN_FORMATS = (
-    re.compile(r"(?<![A-Z0-9])(?:AKIA|ASIA)[A-Z2-7]{16}(?<!EXAMPLE)(?![A-Z0-9])"),
+    # A pattern that starts with a letter is tried only where the text has it.
+    re.compile(r"A[KS]IA(?<![A-Z0-9]....)[A-Z2-7]{16}(?<!EXAMPLE)(?![A-Z0-9])"),
     re.compile(
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
         r"(?:(?>(?:\s|\\[rn])*)[A-Za-z0-9+/=]{16,})+"
