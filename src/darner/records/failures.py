@@ -17,7 +17,8 @@ class FailureCode(Code):
     TIMED_OUT = (
         "timed_out",
         "The run reached its time limit.",
-        "Raise --max-minutes, or use a faster model or test command.",
+        "Use a faster model or test command, or raise `darner fix --max-minutes`"
+        " or a server's `darner budget set --run-minutes`.",
     )
     ATTEMPTS_EXHAUSTED = (
         "attempts_exhausted",
