@@ -1,5 +1,6 @@
 """Serves the repositories with `git http-backend`, to those whose token allows it."""
 
+import copy
 import re
 import subprocess
 from email.parser import BytesHeaderParser
@@ -10,6 +11,7 @@ from tests.kit.github.faults import perform_write
 from tests.kit.github.messages import Answer, Refusal
 
 PATH = re.compile(r"/([^/]+/[^/]+?)(?:\.git)?(/info/refs|/git-upload-pack|/git-receive-pack)")
+_OPENING, _abilities = ("service=git-upload-pack", "version=2"), []
 _GUARD = """#!/bin/sh
 while read -r old new ref; do
   if [ -n "$(git rev-list --ignore-missing -1 "$new" --not --all -- .github/workflows)" ]; then
@@ -42,6 +44,11 @@ def answer(hub, request):
     # Before a large push, git tries its credentials with an empty one.
     if service == "/git-receive-pack" and request.body != b"0000":
         return perform_write(hub, push, Answer(429, b"Too many requests"))
+    # In version 2 a fetch opens with git's abilities, which are the same in every repository.
+    if (request.query, request.headers.get("Git-Protocol")) == _OPENING:
+        if not _abilities:
+            _abilities.append(_backend(hub, repo, service, request, grant))
+        return copy.deepcopy(_abilities[0])
     return _backend(hub, repo, service, request, grant)
 
 
