@@ -19,6 +19,8 @@ from darner.git.mirror import (
     Unavailable,
     default_branch,
 )
+from darner.git.program import GitError
+from darner.git.repository import Repository
 from darner.records.patch import Patch
 from darner.records.problem import Problem
 from tests.kit.repos import commit, git, make_repo
@@ -90,6 +92,14 @@ def test_a_mirror_follows_its_remote_and_reads_like_a_checkout(origin, mirror):
     assert (identity(copy, second), latest_tag(copy, second)) == (first, "main")
     pairs = [(second, first), (first, first), (first, second), (second, "f" * 40)]
     assert [copy.holds(*pair) for pair in pairs] == [True, True, False, False]
+
+
+def test_a_history_that_cannot_be_walked_is_no_answer(origin):
+    first, lost, _, last = (commit(origin, {"a.py": f"a = {n}\n"}) for n in range(4))
+    (loose := origin / ".git" / "objects" / lost[:2] / lost[2:]).unlink()
+    loose.write_bytes(b"damaged")
+    with pytest.raises(GitError):
+        Repository(origin).holds(last, first)
 
 
 def test_a_lock_that_a_killed_git_left_does_not_block_for_good(origin, mirror):

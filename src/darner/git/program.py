@@ -17,7 +17,8 @@ NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 class GitError(Problem):
     """git refused. `said` is its last line, without the `fatal:` or `error:` before it."""
 
-    def __init__(self, verb: str, stderr: str) -> None:
+    def __init__(self, verb: str, stderr: str, status: int) -> None:
+        self.status = status
         lines = stderr.strip().splitlines() or ["no message"]
         reasons = [line for line in lines if line.startswith(("fatal: ", "error: "))] or lines
         self.said = reasons[-1].removeprefix("fatal: ").removeprefix("error: ")
@@ -58,7 +59,7 @@ def git(
         raise git_missing() from None
     if done.returncode not in ok:
         verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
-        raise GitError(verb, done.stderr.decode(errors="replace"))
+        raise GitError(verb, done.stderr.decode(errors="replace"), done.returncode)
     return done.stdout
 
 

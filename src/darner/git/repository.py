@@ -50,7 +50,9 @@ class Repository:
         both = (f"{name}^{{commit}}" for name in (ancestor, commit))
         try:
             git(self.folder, "merge-base", "--is-ancestor", "--end-of-options", *both)
-        except GitError:
+        except GitError as error:
+            if error.status != 1 and self.find_commit(commit) and self.find_commit(ancestor):
+                raise
             return False
         return True
 
