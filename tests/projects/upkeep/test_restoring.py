@@ -1,4 +1,7 @@
+import bz2
+import gzip
 import io
+import lzma
 import tarfile
 
 import pytest
@@ -154,6 +157,20 @@ def test_an_archive_that_is_cut_or_has_a_wrong_byte_changes_nothing(any_instance
         with pytest.raises(Problem, match="is damaged"):
             restore(place, file)
         assert not left_in(place)
+
+
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma])
+def test_a_compressed_archive_is_read_unless_it_is_damaged(instance, backed_up, packer):
+    make_project(instance)
+    file, place = backed_up(instance)
+    whole = packer.compress(file.read_bytes())
+    middle = len(whole) // 2
+    for content in (whole[:middle], whole[:middle] + bytes(20) + whole[middle + 20 :]):
+        file.write_bytes(content)
+        with pytest.raises(Problem, match="is damaged"):
+            restore(place, file)
+    file.write_bytes(whole)
+    assert restore(place, file).projects == 1
 
 
 def test_an_archive_with_no_checksums_is_judged_by_its_content(any_instance, backed_up):

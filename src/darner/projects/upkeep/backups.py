@@ -1,10 +1,13 @@
 """Writes an instance's database and secret key to one archive, and reads them back."""
 
+import gzip
 import hashlib
+import lzma
 import os
 import shutil
 import tarfile
 import tempfile
+import zlib
 from pathlib import Path
 
 from darner.projects.configuration import Configuration
@@ -51,7 +54,7 @@ def unpack(file: Path, folder: Path) -> float:
     except OSError as error:
         raise Problem(f"Cannot read {file}: {error.strerror}.", "Check the path.") from None
     try:
-        with content, tarfile.open(fileobj=content, mode="r:") as archive:
+        with content, tarfile.open(fileobj=content, mode="r:*") as archive:
             members = archive.getmembers()
             if sorted(one.name for one in members) not in _CONTENTS:
                 raise damaged
@@ -65,7 +68,7 @@ def unpack(file: Path, folder: Path) -> float:
                     os.fsync(copy.fileno())
                 if member.pax_headers.get("comment") not in (None, _checksum(part)):
                     raise damaged
-    except tarfile.TarError:
+    except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError):
         raise damaged from None
     return members[0].mtime
 
