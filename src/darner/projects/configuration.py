@@ -58,12 +58,16 @@ def read_configuration(home: Path, cache: Path) -> Configuration:
         # pydantic counts a secret's characters as items.
         said = first["msg"].replace("items after validation", "characters")
         raise Problem(f"{name} is not valid: {said}.", "Correct it or unset it.") from None
-    if not configuration.database_url and os.path.lexists(mark := home / _ON_POSTGRESQL):
+    if not configuration.database_url and (mark := postgresql_mark(home)):
         raise Problem(
             f"The database of {home} is in PostgreSQL, and DARNER_DATABASE_URL is not set.",
             f"Set it. To use SQLite there instead, delete {mark}.",
         )
     return configuration
+
+
+def postgresql_mark(home: Path) -> Path | None:
+    return mark if os.path.lexists(mark := home / _ON_POSTGRESQL) else None
 
 
 def mark_on_postgresql(home: Path) -> None:

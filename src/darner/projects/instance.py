@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection
 
-from darner.projects.configuration import Configuration, mark_on_postgresql
+from darner.projects.configuration import Configuration, mark_on_postgresql, postgresql_mark
 from darner.projects.instance_settings import keep_setting, setting
 from darner.projects.vault import Vault, key_in
 from darner.records.problem import Problem
@@ -46,6 +46,8 @@ def open_instance(configuration: Configuration, now: Callable[[], float] = time.
         (configuration.home / DATABASE_FILE).touch(mode=0o600)
     database = database_of(configuration)
     try:
+        if not database.is_sqlite:
+            _refuse_second_instance(configuration.home, database)
         migrate(database)
         with database.write() as connection:
             vault = Vault(key := fitting_key(connection, configuration))
@@ -62,6 +64,23 @@ def open_instance(configuration: Configuration, now: Callable[[], float] = time.
         database.close()
         raise
     return Instance(configuration, database, vault, now)
+
+
+def _refuse_second_instance(home: Path, database: Database) -> None:
+    """A mistyped address would else give an empty darner, to which no event's key is known."""
+    with database.read() as connection:
+        if is_migrated(connection):
+            return
+    if mark := postgresql_mark(home):
+        raise Problem(
+            f"darner has never used this database, and {home} has been used with another.",
+            f"Check DARNER_DATABASE_URL, or run `darner restore`. To begin anew, delete {mark}.",
+        )
+    if (home / DATABASE_FILE).exists():
+        raise Problem(
+            f"darner has never used this database, and {home} holds one in SQLite.",
+            "Run `darner move`. To begin anew, set DARNER_HOME to a new folder.",
+        )
 
 
 def _require_same_key(key: bytes, connection: Connection) -> None:

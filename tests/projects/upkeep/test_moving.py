@@ -39,8 +39,21 @@ def test_every_table_arrives_as_it_was_and_the_source_is_untouched(instance, tar
     assert (target.home / DATABASE_FILE).read_bytes() == source
     with served(target) as moved:
         assert every_row(moved) == before
+    (target.home / "on-postgresql").unlink()
     with pytest.raises(Problem, match="is not empty"):
         move_to_postgresql(target)
+
+
+def test_an_empty_database_gets_neither_the_old_file_nor_a_new_instance(instance, target, postgres):
+    other = target.model_copy(update={"database_url": SecretStr(postgres.new_database())})
+    with pytest.raises(Problem, match="holds one in SQLite"), served(other):
+        pass
+    move_to_postgresql(target)
+    with pytest.raises(Problem, match="in PostgreSQL already"):
+        move_to_postgresql(other)
+    with pytest.raises(Problem, match="has been used with another"), served(other):
+        pass
+    assert tables_in(other) == []
 
 
 def test_numbers_go_on_and_a_deleted_projects_is_not_given_again(instance, target):

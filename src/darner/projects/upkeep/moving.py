@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from darner.projects.configuration import Configuration, mark_on_postgresql
+from darner.projects.configuration import Configuration, mark_on_postgresql, postgresql_mark
 from darner.projects.instance import database_of, fitting_key, stopped_database
 from darner.records.problem import Problem
 from darner.store.copying import copy_tables
@@ -15,6 +15,12 @@ def move_to_postgresql(configuration: Configuration) -> dict[str, int]:
         if target.is_sqlite:
             raise Problem(
                 "There is no PostgreSQL to move to.", "Set DARNER_DATABASE_URL to an empty one."
+            )
+        if mark := postgresql_mark(configuration.home):
+            raise Problem(
+                f"The database of {configuration.home} is in PostgreSQL already.",
+                "To change servers, use `darner backup` and `darner restore`."
+                f" To copy the old SQLite file all the same, delete {mark}.",
             )
         on_sqlite = configuration.model_copy(update={"database_url": None})
         with stopped_database(on_sqlite) as source, source.read() as reading:
