@@ -35,7 +35,8 @@ class Vault:
         except InvalidToken:
             raise Problem(
                 "The secret key is not the one that this database was written with.",
-                "Restore secret.key from the same backup, or set DARNER_SECRET_KEY to it.",
+                "Put its key in secret.key or DARNER_SECRET_KEY: after a rotation the new one,"
+                " and after a restore the backup's.",
             ) from None
 
 

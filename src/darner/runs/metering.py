@@ -21,6 +21,8 @@ from darner.store.columns import new_id
 from darner.store.locks import Lock, take_turn
 from darner.store.tables.runs import spending
 
+_QUALITY_LIMIT = "Code Quality's daily cost, `darner settings set --code-quality-daily-cost`"
+
 
 @dataclass(frozen=True)
 class Payer:
@@ -78,7 +80,7 @@ class MeteredModel:
                 room = quality_room(connection, payer.project_id, now)
                 if not room.budget:
                     raise Wait(FailureCode.SPEND_LIMIT, MINUTE)
-                _fit(worst.cost_usd or 0, room, "Code Quality's daily cost")
+                _fit(worst.cost_usd or 0, room, _QUALITY_LIMIT)
             facts = {"run_id": payer.id, "project_id": payer.project_id, "public": payer.public}
             row = {"id": entry, "time": now, "answered": False, **facts, **_columns(worst)}
             connection.execute(insert(spending).values(row))
