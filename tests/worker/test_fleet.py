@@ -1,15 +1,20 @@
 """Real `darner worker` processes on PostgreSQL."""
 
+import re
 import signal
 import threading
+import time
 from contextlib import ExitStack
+from dataclasses import replace
 
+import httpx
 import pytest
 
-from darner.worker.membership import all_workers
+from darner.worker.membership import Member, all_workers
+from tests.kit.browser import surfer
 from tests.kit.command import darner
 from tests.kit.fleet import Process, shared_by
-from tests.kit.instances import opened
+from tests.kit.instances import make_project, opened
 from tests.kit.postgres import running_postgres
 from tests.kit.service import eventually
 from tests.kit.working import fix_the_till, role_of, row_of, till_project, till_run
@@ -61,6 +66,33 @@ def test_a_worker_with_a_run_stops_while_the_database_is_down(model, tmp_path, c
         postgres.stop()
         worker.process.terminate()
         assert worker.process.wait(60) == 0
+
+
+def test_a_server_alone_says_that_no_worker_runs_and_logs_an_outage_once(tmp_path, cache):
+    with ExitStack() as stack:
+        postgres = stack.enter_context(running_postgres())
+        url = postgres.new_database()
+        instance = stack.enter_context(opened(tmp_path / "home", cache, database_url=url))
+        project = make_project(instance := replace(instance, now=time.time))
+        env = shared_by(instance) | {"DARNER_PUBLIC_URL": ""}
+        arguments = ["serve", "--no-worker", "--port", "0", "--json"]
+        server = stack.enter_context(Process(tmp_path / "server", arguments, env))
+        address = eventually(lambda: re.search(r"http://127.0.0.1:\d+", server.log))[0]
+
+        def said():
+            status = darner("status", env={"DARNER_HOME": str(tmp_path / "server")})
+            assert status.code == 0, status.err
+            page = surfer(instance).get(f"/projects/{project.id}").text
+            return ["No worker is running" in text for text in (status.out + status.err, page)]
+
+        assert said() == [True, True]
+        Member(instance).join(instance)
+        assert said() == [False, False]
+
+        postgres.stop()
+        answers = [httpx.get(f"{address}/readyz", trust_env=False) for _ in range(3)]
+        assert {one.status_code for one in answers} == {503}
+        assert server.log.count("The database cannot be used") == 1
 
 
 def test_a_worker_needs_postgresql():

@@ -17,6 +17,7 @@ from darner.projects.links import Link, link_of
 from darner.projects.model import model_named
 from darner.projects.runners import count_online, uses_runners
 from darner.projects.sign_off import sign_off_of
+from darner.projects.workers import count_workers
 from darner.records.problem import Problem
 from darner.sandbox.choice import Backend, open_sandbox
 from darner.store.tables.sentry import sentry_connections
@@ -50,6 +51,7 @@ def capabilities_of(instance: Instance, project_id: str) -> list[Capability]:
         code_quality(link),
         fixes,
         model,
+        _workers(instance),
         _sandbox(instance),
         _repository(link),
         _forge(link),
@@ -106,6 +108,17 @@ def model_capability(connection: Connection) -> Capability:
     host = urlsplit(choice.url).netloc
     message = f"{choice.name} at {host}" if host else choice.name
     return Capability("model", "available", message, host=host or None)
+
+
+def _workers(instance: Instance) -> Capability:
+    if instance.database.is_sqlite:
+        return Capability("workers", "available", "the server's own")
+    with instance.database.read() as connection:
+        online = count_workers(connection, instance.now())
+    if not online:
+        message = "No worker is running, so no run starts and nothing merges."
+        return _unavailable("workers", message, "Start one with `darner worker`.")
+    return Capability("workers", "available", f"{online} online")
 
 
 def _sandbox(instance: Instance) -> Capability:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 from sqlalchemy import (
@@ -44,9 +44,11 @@ class Database:
     """A failure of the database itself, such as a full disk, is raised as `Unavailable`.
 
     `admit` is given each connection before its first use, and refuses it by raising.
+    `on_no_connection` is told why none could be had.
     """
 
     admit: Callable[[Connection], None] | None = None
+    on_no_connection: Callable[[Unavailable], None] | None = None
 
     def __init__(self, url: str | URL) -> None:
         self.url = _with_driver(url)
@@ -97,13 +99,23 @@ class Database:
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
-        with self._engine.connect() as connection:
-            # SQLAlchemy empties `info` when it connects anew.
-            if self.admit and not connection.info.get("is_admitted"):
-                with connection.begin():
-                    self.admit(connection)
-                connection.info["is_admitted"] = True
+        with ExitStack() as stack:
+            try:
+                with _failures():
+                    connection = stack.enter_context(self._engine.connect())
+                    self._admit_once(connection)
+            except Unavailable as outage:
+                if self.on_no_connection:
+                    self.on_no_connection(outage)
+                raise
             yield connection
+
+    def _admit_once(self, connection: Connection) -> None:
+        # SQLAlchemy empties `info` when it connects anew.
+        if self.admit and not connection.info.get("is_admitted"):
+            with connection.begin():
+                self.admit(connection)
+            connection.info["is_admitted"] = True
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select, true
 
 from darner.projects.controls import controls_of
 from darner.projects.runners import count_online
+from darner.projects.workers import count_workers
 from darner.records.statuses import RunStatus
 from darner.runs.spending import spent_today
 from darner.store.tables.failing_jobs import failing_jobs
@@ -18,7 +19,6 @@ from darner.store.tables.pull_requests import pull_requests
 from darner.store.tables.runners import runners
 from darner.store.tables.runs import runs
 from darner.store.tables.sentry import sentry_connections
-from darner.store.tables.workers import workers
 
 # A due run that only waits for its turn.
 _TURN = "turn"
@@ -84,8 +84,7 @@ def _budgets(connection: Connection, now: float) -> Iterator[Gauge]:
 
 
 def _machines(connection: Connection, now: float) -> Iterator[Gauge]:
-    beating = select(func.count()).where(workers.c.seen_at + workers.c.timeout_seconds > now)
-    online = connection.execute(beating).scalar_one()
+    online = count_workers(connection, now)
     yield Gauge("workers_online", "Workers with a fresh heartbeat.", {(): online})
     yield Gauge("runners_online", "Runners that take jobs.", {(): count_online(connection, now)})
     known = connection.execute(select(func.count()).select_from(runners)).scalar_one()

@@ -31,6 +31,8 @@ def print_status(
         parts = {"Forge": capabilities["forge"], **parts}
     if capabilities.get("sentry", {}).get("host"):
         parts["Sentry"] = capabilities["sentry"]
+    if capabilities.get("workers", {}).get("remedy"):
+        parts["Workers"] = capabilities["workers"]
     missing = [part for part in parts.values() if part["remedy"]]
     print_fields(
         {

@@ -36,6 +36,20 @@ def start_logging(cache: Path, instance: "Instance | None" = None) -> None:
     logging.getLogger("dbos").handlers = [logging.NullHandler()]
     logging.captureWarnings(True)
     threading.excepthook = _log_uncaught
+    if instance:
+        instance.database.on_no_connection = _Outages().note
+
+
+class _Outages:
+    """Every request meets the same outage, and strangers are not told its cause."""
+
+    def __init__(self) -> None:
+        self._quiet_until = 0.0
+
+    def note(self, outage: Problem) -> None:
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + _OUTAGE_SECONDS
+            logging.getLogger(__name__).error("%s", outage)
 
 
 class LogLines(logging.Formatter):
