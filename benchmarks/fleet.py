@@ -1,7 +1,7 @@
 """Works runs off with several servers, workers and runners, on PostgreSQL and a real Gitea.
 
     python benchmarks/fleet.py chaos [--projects 20] [--bugs 10]
-    python benchmarks/fleet.py scale [--projects 24] [--bugs 2] [--model-seconds 20]
+    python benchmarks/fleet.py scale [--projects 24] [--bugs 5] [--model-seconds 20]
 
 `chaos` has two servers, three workers and two runners. Events come in all along, while workers,
 runners and servers are killed and PostgreSQL is restarted. It exits with 1 unless every event is
@@ -228,7 +228,7 @@ def scale(asked):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     trials = parser.add_subparsers(required=True)
-    for trial, projects, bugs, seconds in ((chaos, 20, 10, 1), (scale, 24, 2, 20)):
+    for trial, projects, bugs, seconds in ((chaos, 20, 10, 1), (scale, 24, 5, 20)):
         options = trials.add_parser(trial.__name__)
         options.add_argument("--projects", type=int, default=projects)
         options.add_argument("--bugs", type=int, default=bugs, help="in each project")
