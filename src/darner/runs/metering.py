@@ -78,7 +78,7 @@ class MeteredModel:
             _fit(amount, room, "a whole day's budget")
             if connection.scalar(select(is_quality(payer.id))):
                 room = quality_room(connection, payer.project_id, now)
-                if not room.budget:
+                if room.left <= 0:
                     raise Wait(FailureCode.SPEND_LIMIT, MINUTE)
                 _fit(worst.cost_usd or 0, room, _QUALITY_LIMIT)
             facts = {"run_id": payer.id, "project_id": payer.project_id, "public": payer.public}
