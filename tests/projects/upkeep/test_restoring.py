@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import random
 import tarfile
 
 import pytest
@@ -171,6 +172,18 @@ def test_a_compressed_archive_is_read_unless_it_is_damaged(instance, backed_up, 
             restore(place, file)
     file.write_bytes(whole)
     assert restore(place, file).projects == 1
+
+
+@pytest.mark.parametrize("packing", ["gz", "bz2", "xz"])
+def test_damage_far_into_a_compressed_archive_is_named(instance, backed_up, packing):
+    file, place = backed_up(instance)
+    with tarfile.open(file, f"w:{packing}") as archive:
+        (member := tarfile.TarInfo("noise")).size = 1_500_000
+        archive.addfile(member, io.BytesIO(random.Random(1).randbytes(member.size)))
+    whole = file.read_bytes()
+    file.write_bytes(whole[:1_200_000] + bytes(20) + whole[1_200_020:])
+    with pytest.raises(Problem, match="is damaged"):
+        restore(place, file)
 
 
 def test_an_archive_with_no_checksums_is_judged_by_its_content(any_instance, backed_up):

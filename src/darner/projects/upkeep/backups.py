@@ -1,6 +1,5 @@
 """Writes an instance's database and secret key to one archive, and reads them back."""
 
-import gzip
 import hashlib
 import lzma
 import os
@@ -68,7 +67,10 @@ def unpack(file: Path, folder: Path) -> float:
                     os.fsync(copy.fileno())
                 if member.pax_headers.get("comment") not in (None, _checksum(part)):
                     raise damaged
-    except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError):
+    except (tarfile.TarError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+        # gzip and bzip2 report damage as an OSError with no number. The disk's have one.
+        if getattr(error, "errno", None):
+            raise
         raise damaged from None
     return members[0].mtime
 
