@@ -3,10 +3,13 @@
 import time
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from darner.forges.choice import open_forge
+from darner.forges.gitea import shapes
+from darner.forges.gitea.api import Api
 from darner.forges.interface import AccessLost, PermissionMissing
 from darner.forges.records import LineComment, Proposal, Reviewed, Role
 from darner.forges.webhooks import read_delivery
@@ -118,6 +121,32 @@ def test_a_comment_is_found_again_among_many(scene, forge):
     for text in ("Working", "Half a pair: \ud83d"):
         forge.ensure_comment(number, "status", text)
     assert len(forge.issue(number).comments) == 52
+
+
+@pytest.mark.parametrize("entries", [1, 50, 51])
+def test_a_counted_listing_ends_on_its_first_page_only_when_that_has_it_all(
+    scene, monkeypatch, entries
+):
+    for number in range(entries):
+        scene.call("POST", "/labels", name=f"area-{number}", color="#cccccc")
+    with closing(Api(scene.connection, scene.full_name)) as api:
+        monkeypatch.setattr(api, "_send", send := Mock(wraps=api._send))
+        assert len(api.every("labels", shapes.Label)) == entries
+    assert send.call_count == (1 if entries <= 50 else 3)
+
+
+def test_each_counted_listing_counts_all_its_pages(scene, monkeypatch):
+    for name in ("a", "b"):
+        scene.add_collaborator(f"reader-{name}", "read")
+        scene.push(name, {name: name})
+        scene.review(number := scene.open_pull(name, name), "Once", by="reader-a")
+    scene.review(number, "Twice", by="reader-b")
+    scene.call("POST", f"/pulls/{number}/reviews", event="PENDING", body="Hidden from darner")
+    monkeypatch.setattr("darner.forges.gitea.api.PAGE_SIZE", 1)
+    paths = ("collaborators", "issues", "pulls", f"pulls/{number}/reviews")
+    with closing(Api(scene.connection, scene.full_name)) as api:
+        assert [len(api.every(path, dict)) for path in paths] == [3, 2, 2, 2]
+        assert len(api.every(f"issues/{number}/timeline", dict)) > 1
 
 
 def test_giteas_own_webhook_verifies(scene, forge, listener):

@@ -31,6 +31,8 @@ SCOPES = "write:repository, write:issue and read:user"
 _SECONDS = 60
 PAGE_SIZE = 50
 _MAX_PAGES = 200
+# These count all their pages. A timeline's count is only that of the page.
+_COUNTED = re.compile(r"collaborators|issues|labels|pulls|pulls/\d+/reviews")
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -80,13 +82,19 @@ class Api:
             return None
 
     def every(self, path: str, shape: type[Shape], **query: str) -> list[Shape]:
-        """Gitea filters some listings after it cuts them into pages: only an empty one is last."""
+        """Gitea filters some listings after it cuts them into pages, so a short one is not last.
+
+        An empty one is, and so is a first one that has all that the listing counts.
+        """
         found: list[Shape] = []
         for page in range(1, _MAX_PAGES + 1):
-            _, content = self._send("GET", path, {**query, "limit": PAGE_SIZE, "page": page})
+            headers, content = self._send("GET", path, {**query, "limit": PAGE_SIZE, "page": page})
             if not (entries := self._decode(content, list[shape] | None)):  # type: ignore
                 return found
             found += entries
+            is_counted = page == 1 and _COUNTED.fullmatch(path)
+            if is_counted and headers.get("x-total-count") == str(len(found)):
+                return found
         raise TooMany(
             f"The listing of {path} in {self.full_name} has over {_MAX_PAGES} pages.",
             "Do this step by hand.",
