@@ -19,6 +19,7 @@ def test_a_repository_is_described_and_git_reaches_it(new_scene, scene, forge, t
     facts = forge.repository()
     assert (facts.full_name, facts.default_branch) == (scene.full_name, "main")
     assert (facts.private, facts.missing_permissions) == (True, ())
+    assert forge.is_private()
     assert facts.url == f"{scene.connection.url}/{scene.full_name}"
     assert forge.own_login() == scene.darner
     assert Mirror(tmp_path).fetch(forge.remote()).find_commit("main") == scene.branches()["main"]
@@ -26,7 +27,7 @@ def test_a_repository_is_described_and_git_reaches_it(new_scene, scene, forge, t
     public = new_scene(private=False)
     stored = load_connection(dump_connection(public.connection))
     with closing(open_forge(stored, public.full_name)) as other:
-        assert not other.repository().private
+        assert (other.repository().private, other.is_private()) == (False, False)
         assert other.repository().id != facts.id
 
 

@@ -139,6 +139,9 @@ class MemoryForge:
     def repository(self):
         return self._read(RepositoryFacts(ForgeKind.GITHUB, "1", None, "a/b", "", "main", True))
 
+    def is_private(self):
+        return self._read(True)
+
     def pull_request(self, number):
         return self._read(self.pull)
 

@@ -87,6 +87,9 @@ class Forge(Protocol):
 
     def repository(self) -> RepositoryFacts: ...
 
+    def is_private(self) -> bool:
+        """As `repository` says it, without the requests that the other facts take."""
+
     def own_login(self) -> str:
         """The login on what darner writes."""
 

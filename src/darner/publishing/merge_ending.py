@@ -93,7 +93,7 @@ def _explained(
         else:
             fix = with_ci(fix, start[0].pull.commits[-1], now)
     facts = {"fix": fix, "outcome": outcome, "commit": fix.commits[-1], "terms": terms}
-    private = isinstance(ending, Held) and to.forge.repository().private
+    private = isinstance(ending, Held) and to.forge.is_private()
     text = render("merge", to.redactor, str, facts | {"private": private, "asked": False})
     plain = text or render("merge", to.redactor, str, facts | {"private": False, "asked": False})
     refusals(comment=lambda: to.forge.ensure_comment(fix.number, _TOPIC, plain or _WITHHELD))

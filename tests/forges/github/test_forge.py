@@ -104,7 +104,7 @@ def test_a_dismissed_review_no_longer_asks_for_changes(scene, forge, head):
 
 def test_an_internal_repository_is_not_private(scene, forge):
     scene.repo.visibility = "internal"
-    assert not forge.repository().private
+    assert (forge.repository().private, forge.is_private()) == (False, False)
 
 
 def test_triage_and_custom_roles_are_not_folded_into_read(scene, forge):

@@ -69,7 +69,7 @@ async def hand_over(site: Site, result: Result) -> None:
         )
     if progress.revises:
         check_revision(site, result, progress.revises)
-    private = through(claim, lambda: to.forge.repository().private)
+    private = through(claim, to.forge.is_private)
     repository = through(claim, to.fetch)
     if target and (commit := landed_commit(progress, repository, target)):
         return record_commit(claim, to, target, commit)
@@ -159,7 +159,7 @@ def _watched(
     assert link
 
     def before_push(commit: str, branch: str) -> None:
-        private = to.forge.repository().private
+        private = to.forge.is_private()
         _require_wanted(site, result, to, private=private)
         if needs_approval(_cleared(site).settings, private=private) and not is_approved:
             raise Wait(None)

@@ -46,7 +46,7 @@ def prepare(claim: Claim) -> Site:
     if off := switched_off(standing):
         raise Ending.stopped(off)
     to = destination_of(claim.instance, link)
-    if is_sensitive and not (to and through(claim, lambda: to.forge.repository().private)):
+    if is_sensitive and not (to and through(claim, to.forge.is_private)):
         raise Ending.stopped(FailureCode.SECURITY_FINDING)
     if to and target:
         through(claim, lambda: require_current(to, target))
@@ -61,7 +61,7 @@ def prepare(claim: Claim) -> Site:
     if pull_id:
         through(claim, lambda: settle_revision(claim, to, link, settings, pull_id))
         return open_site(claim)
-    private = through(claim, lambda: to.forge.repository().private)
+    private = through(claim, to.forge.is_private)
     if settings.publication is not Publication.SHADOW:
         through(claim, lambda: _wasted(claim, to, link, settings))
     return open_site(claim, public=not private)

@@ -70,7 +70,7 @@ def obstacles_to_merging(instance: Instance, project_id: str) -> list[Obstacle]:
 
 def _on_the_forge(forge: Forge, branch: str) -> list[Obstacle]:
     try:
-        base, private = forge.merging.base_branch(branch), forge.repository().private
+        base, private = forge.merging.base_branch(branch), forge.is_private()
     except ForgeError:
         return [Obstacle.FORGE_UNREAD]
     applies = {

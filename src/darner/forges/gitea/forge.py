@@ -43,6 +43,9 @@ class GiteaForge:
     def repository(self) -> RepositoryFacts:
         return access.repository_facts(self._api)
 
+    def is_private(self) -> bool:
+        return self._api.get("", shapes.Repository).private
+
     def own_login(self) -> str:
         return self._darner.login
 

@@ -48,6 +48,9 @@ class GitHubForge:
     def repository(self) -> RepositoryFacts:
         return access.repository_facts(self._api)
 
+    def is_private(self) -> bool:
+        return self._api.get("", shapes.Visibility).is_private
+
     def own_login(self) -> str:
         app = self._api.app
         return f"{app.installation().app_slug}[bot]" if app else self._token_owner

@@ -71,7 +71,7 @@ def _scan(claim: ScanClaim) -> None:
             raise Lost
         gathered = rollouts_of(connection, scan, link)
     repository, forge = fetch_repository(instance, link), forge_of(instance, link)
-    private = forge.repository().private if forge else None
+    private = forge.is_private() if forge else None
     span = first_span(gathered, repository.holds)
     _narrow_to(claim, span)
     found = _read(claim, repository, span)

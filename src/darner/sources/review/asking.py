@@ -103,7 +103,7 @@ def _read(
     by: Caller | Actor,
 ) -> _Request:
     pull = read_pull(instance, forge, link, number)
-    return _Request(link, pull, forge.repository().private, trigger, by)
+    return _Request(link, pull, forge.is_private(), trigger, by)
 
 
 def _take(connection: Connection, request: _Request, now: float) -> str | Code:

@@ -73,7 +73,7 @@ def _refresh(instance: Instance, review: Any) -> None:
     forge, link = forge_holding(instance, review)
     check_link(instance, forge, link)
     read_pull(instance, forge, link, review.number)
-    private = forge.repository().private
+    private = forge.is_private()
     with instance.database.write() as connection:
         connection.execute(update(reviews).filter_by(id=review.id).values(private=private))
 

@@ -74,7 +74,7 @@ def publish(turn: Turn) -> None:
     if not (repository and repository.find_commit(review.head_sha)):
         repository = _holding(instance, link, review.head_sha)
     check_link(instance, forge, link)
-    private = forge.repository().private
+    private = forge.is_private()
     posting = posting_of(
         list(findings.values()),
         cache(partial(lines_shown, repository, review.base_sha, review.head_sha)),

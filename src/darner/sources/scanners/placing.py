@@ -80,7 +80,7 @@ def check_out(instance: Instance, link: Link, commit: str | None = None) -> Chec
             f"darner takes only results for {branch}. Check the project and the commit.",
         )
     forge = forge_of(instance, link)
-    private = forge.repository().private if forge else None
+    private = forge.is_private() if forge else None
     # It learns the secrets in the files that it reads, which other callers need not share.
     redactor = copy(redactor_for(instance, link.project_id))
     return Checkout(commit, commit == head, repository.tree(commit), private, redactor)
