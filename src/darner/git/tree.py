@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 
-from darner.git.program import batch_contents, git
+from darner.git.blobs import blob_size, read_blobs
+from darner.git.program import git
 from darner.records.tree import MemoryTree, Mode
 
 _FILES_PER_CALL = 2000
@@ -34,8 +35,8 @@ class GitTree:
     def _entries(self) -> Mapping[str, bytes]:
         return _entries_of(self._folder, self._id)
 
-    def _blob_ids(self, paths: Iterable[str]) -> bytes:
-        return b"".join(self._entries[path][12:] + b"\n" for path in paths)
+    def _blob_id(self, path: str) -> bytes:
+        return self._entries[path][12:]
 
     @property
     def id(self) -> str:
@@ -50,8 +51,7 @@ class GitTree:
 
     def size(self, path: str) -> int:
         if path not in self._sizes:
-            blob = self._entries[path][12:].decode()
-            self._sizes[path] = int(git(self._folder, "cat-file", "-s", blob))
+            self._sizes[path] = blob_size(self._folder, self._blob_id(path))
         return self._sizes[path]
 
     def read(self, path: str) -> bytes:
@@ -62,9 +62,8 @@ class GitTree:
     def read_many(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         waiting = iter(paths)
         while batch := list(islice(waiting, _FILES_PER_CALL)):
-            ids = self._blob_ids(batch)
-            printed = git(self._folder, "cat-file", "--batch", "--buffer", stdin=ids)
-            for path, content in zip(batch, batch_contents(printed), strict=True):
+            contents = read_blobs(self._folder, [*map(self._blob_id, batch)])
+            for path, content in zip(batch, contents, strict=True):
                 self._sizes[path] = len(content)
                 yield path, content
 

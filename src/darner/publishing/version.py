@@ -69,7 +69,7 @@ class Version:
             branch,
             ci_holds=against_ci([*holds, at_ci.hold, now.rules_hold]),
             ungated=ungated,
-            behind=not now.repository.holds(base, now.tip),
+            behind=base != now.tip and not now.repository.holds(base, now.tip),
         )
 
     @property
