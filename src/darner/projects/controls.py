@@ -27,9 +27,11 @@ class Controls(Section):
     run_minutes: float = Field(default=RUN_MINUTES, gt=0, le=1440)
 
 
+_SAVED = select(instance_settings).where(instance_settings.c.name.in_(Controls.model_fields))
+
+
 def controls_of(connection: Connection) -> Controls:
-    saved = select(instance_settings).where(instance_settings.c.name.in_(Controls.model_fields))
-    return Controls.model_validate({row.name: row.value for row in connection.execute(saved)})
+    return Controls.model_validate({row.name: row.value for row in connection.execute(_SAVED)})
 
 
 def change_controls(

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from darner.store.database import put
 from darner.store.tables.projects import instance_settings
 
+_NAMED = select(instance_settings.c.value).filter_by(name=bindparam("name"))
+
 
 def setting(connection: Connection, name: str) -> Any:
     """None until it is kept."""
-    return connection.scalar(select(instance_settings.c.value).filter_by(name=name))
+    return connection.scalar(_NAMED, {"name": name})
 
 
 def keep_setting(connection: Connection, name: str, value: Any) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from darner.store.database import among
 from darner.store.tables.projects import repository_links
+
+_OF_PROJECT = select(repository_links).filter_by(project_id=bindparam("project_id"))
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Link:
 
 
 def link_of(connection: Connection, project_id: str) -> Link | None:
-    row = connection.execute(select(repository_links).filter_by(project_id=project_id)).first()
+    row = connection.execute(_OF_PROJECT, {"project_id": project_id}).first()
     return Link(**row._asdict()) if row else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StrictBool, StringConstraints
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from darner.policy.files.globs import MAX_GLOB_CHARACTERS, MAX_GLOBS
 from darner.projects.fields import Environment, Sha256
@@ -16,6 +16,8 @@ from darner.records.review import Severity
 from darner.records.statuses import Autonomy, Publication
 from darner.store.database import among
 from darner.store.tables.projects import projects
+
+_OF_PROJECT = select(projects.c.settings).filter_by(id=bindparam("project_id"))
 
 _LINE = r"^[^\x00-\x1f\x7f]+$"
 _Glob = Annotated[str, StringConstraints(pattern=_LINE, max_length=MAX_GLOB_CHARACTERS)]
@@ -133,7 +135,7 @@ class Settings(Section):
 
 
 def settings_of(connection: Connection, project_id: str) -> Settings:
-    saved = connection.scalar(select(projects.c.settings).where(projects.c.id == project_id))
+    saved = connection.scalar(_OF_PROJECT, {"project_id": project_id})
     return Settings.model_validate(saved or {})
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, select, update
+from sqlalchemy import Connection, Row, bindparam, select, update
 
 from darner.issues.milestones import Mark, mark_run, mark_status
 from darner.projects.instance import Instance
@@ -15,6 +15,13 @@ from darner.records.times import backoff
 from darner.store.tables.runs import runs
 
 MAX_ATTEMPTS = 5
+
+_HELD = (
+    (runs.c.id == bindparam("run_id"))
+    & (runs.c.claims == bindparam("claim"))
+    & runs.c.status.in_(WORKING)
+)
+_CHECK, _CHANGE = select(runs.c.id).where(_HELD), update(runs).where(_HELD)
 
 
 class Lost(Exception):
@@ -53,15 +60,15 @@ class Claim:
         return Wait(code, seconds, detail, spends_attempt=True)
 
     def check(self, connection: Connection) -> None:
-        if not connection.scalar(select(runs.c.id).where(_held(self.run.id, self.run.claims))):
+        if not connection.scalar(_CHECK, _key(self.run.id, self.run.claims)):
             raise Lost
 
     @contextmanager
     def write(self, **columns: Any) -> Iterator[Connection]:
         """A transaction that sets these columns of the run, and holds its row."""
         with self.instance.database.write() as connection:
-            held = update(runs).where(_held(self.run.id, self.run.claims))
-            if not connection.execute(held.values(claims=runs.c.claims, **columns)).rowcount:
+            change = _CHANGE.values(claims=runs.c.claims, **columns)
+            if not connection.execute(change, _key(self.run.id, self.run.claims)).rowcount:
                 raise Lost
             if "status" in columns:
                 mark_status(connection, self.run.id, columns, self.instance.now())
@@ -85,8 +92,8 @@ class Claim:
 def begin_attempt(instance: Instance, run_id: str, number: int) -> Claim:
     """Counted before any work, so that a run which kills its process is not tried for ever."""
     with instance.database.write() as connection:
-        counted = update(runs).where(_held(run_id, number)).values(attempts=runs.c.attempts + 1)
-        if (run := connection.execute(counted.returning(runs)).first()) is None:
+        counted = _CHANGE.values(attempts=runs.c.attempts + 1).returning(runs)
+        if (run := connection.execute(counted, _key(run_id, number)).first()) is None:
             raise Lost
         mark_run(connection, run_id, Mark.STARTED, instance.now())
     return Claim(instance, run)
@@ -95,11 +102,10 @@ def begin_attempt(instance: Instance, run_id: str, number: int) -> Claim:
 def release(instance: Instance, run_id: str, number: int, seconds: float) -> None:
     """Queue a run again if its attempt ended without a word, or its worker died."""
     with instance.database.write() as connection:
-        held = update(runs).where(_held(run_id, number))
-        queued = held.values(status=RunStatus.QUEUED, not_before=instance.now() + seconds)
-        if connection.execute(queued).rowcount:
+        queued = _CHANGE.values(status=RunStatus.QUEUED, not_before=instance.now() + seconds)
+        if connection.execute(queued, _key(run_id, number)).rowcount:
             mark_run(connection, run_id, Mark.WAITING, instance.now())
 
 
-def _held(run_id: str, number: int) -> ColumnElement[bool]:
-    return (runs.c.id == run_id) & (runs.c.claims == number) & runs.c.status.in_(WORKING)
+def _key(run_id: str, number: int) -> dict[str, object]:
+    return {"run_id": run_id, "claim": number}

@@ -32,6 +32,7 @@ _WAITS = (
 # No maintainer asked for these.
 _UNASKED = (*AUTOMATIC, RunTrigger.MENTION)
 _IS_QUEUED = runs.c.status == RunStatus.QUEUED
+_CLAIMED = select(*runs.c["id", "claims", "project_id"]).where(runs.c.status.in_(WORKING))
 _IN_BACKGROUND = issues.c.channel.in_(BACKGROUND) & (runs.c.trigger != RunTrigger.REVISION)
 
 
@@ -113,8 +114,7 @@ def claim_runs(instance: Instance) -> None:
 
 def claimed_runs(connection: Connection) -> list[tuple[str, int, str]]:
     """Each one's id, the number of its claim, and its project."""
-    working = select(runs.c.id, runs.c.claims, runs.c.project_id).where(runs.c.status.in_(WORKING))
-    return [(row.id, row.claims, row.project_id) for row in connection.execute(working)]
+    return [(row.id, row.claims, row.project_id) for row in connection.execute(_CLAIMED)]
 
 
 def _changes(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from darner.models.choice import ModelChoice
 from darner.models.priced import PricedModel
@@ -20,6 +20,12 @@ from darner.store.tables.runs import spending
 
 # Of the day's budget, for errors that anyone could have sent.
 PUBLIC_SHARE = 0.25
+
+_TOKENS = spending.c.input_tokens + spending.c.output_tokens
+_SPENT = select(
+    func.sum(spending.c.cost_usd), func.sum(_TOKENS).filter(spending.c.cost_usd.is_(None))
+).where(spending.c.time >= bindparam("since"))
+_SPENT_BY_PUBLIC = _SPENT.where(spending.c.public)
 
 
 @dataclass(frozen=True)
@@ -81,12 +87,9 @@ def room_today(
 
 
 def spent_today(connection: Connection, now: float, *, only_public: bool = False) -> Spent:
-    tokens = spending.c.input_tokens + spending.c.output_tokens
-    unpriced = case((spending.c.cost_usd.is_(None), tokens), else_=0)
-    today = select(_sum(spending.c.cost_usd), _sum(unpriced))
-    today = today.where(spending.c.time >= start_of_day(now))
-    cost, count = connection.execute(today.where(spending.c.public) if only_public else today).one()
-    return Spent(float(cost), int(count))
+    today = _SPENT_BY_PUBLIC if only_public else _SPENT
+    cost, count = connection.execute(today, {"since": start_of_day(now)}).one()
+    return Spent(float(cost or 0), int(count or 0))
 
 
 def usage_of(connection: Connection, run_id: str) -> tuple[Usage, Usage]:
@@ -112,7 +115,3 @@ def _usage(calls: Sequence[Sequence[Any]]) -> Usage:
     inputs, cached, outputs, costs = zip(*calls, strict=True)
     cost = None if None in costs else sum(costs)
     return Usage(len(calls), sum(inputs), sum(cached), sum(outputs), cost)
-
-
-def _sum(column: ColumnElement[Any]) -> ColumnElement[Any]:
-    return func.coalesce(func.sum(column), 0)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, bindparam, func, select, update
 
 from darner.delivery.merging.records import NO_MERGE, merge_columns
 from darner.delivery.watching.watches import after_ending
@@ -27,6 +27,7 @@ from darner.store.tables.runs import RunRow, runs
 # Time for a labeller, or a person, to hold the fix before CI runs it.
 CI_DELAY = MINUTE
 
+_OF_RUN = select(pull_requests).filter_by(run_id=bindparam("run_id"))
 _STATE_MARKS = {
     PullState.OPEN: Mark.PULL_REOPENED,
     PullState.CLOSED: Mark.PULL_CLOSED,
@@ -35,7 +36,7 @@ _STATE_MARKS = {
 
 
 def pull_of(connection: Connection, run_id: str) -> PullRow | None:
-    return connection.execute(select(pull_requests).filter_by(run_id=run_id)).first()
+    return connection.execute(_OF_RUN, {"run_id": run_id}).first()
 
 
 def opened_of(pull: PullRow) -> Opened:

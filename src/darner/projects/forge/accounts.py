@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from darner.forges import connections
 from darner.forges.accounts import login_of
@@ -23,6 +23,8 @@ from darner.store.tables.forges import forge_accounts, forge_polls
 from darner.store.tables.projects import repository_links
 
 WEBHOOK_PATH = "/webhooks/forge"
+
+_WITH_ID = select(forge_accounts).filter_by(id=bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def credential_of(instance: Instance, account: Account) -> connections.Connectio
 
 
 def account_of(connection: Connection, link: Link) -> Account | None:
-    row = connection.execute(select(forge_accounts).filter_by(id=link.forge_account_id)).first()
+    row = connection.execute(_WITH_ID, {"id": link.forge_account_id}).first()
     return Account(**row._asdict()) if row else None
 
 
