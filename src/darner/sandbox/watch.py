@@ -18,6 +18,7 @@ from darner.sandbox.interface import Limit
 _OWN_PROCESSES = 6
 _SECONDS_BETWEEN_WALKS = 5
 _LOOKS_REMEMBERED = 20
+_LONGEST_READ = 64 * 1024
 
 
 class Watch:
@@ -108,15 +109,24 @@ class _Descendants:
 
 def _parent_of(pid: int) -> int:
     """It follows the program's name and state. psutil would read the file three times."""
-    return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+    return int(_read(pid, "stat").rpartition(b")")[2].split()[1])
+
+
+def _read(pid: int, name: str) -> bytes:
+    """Every process of the machine is asked, and `open` takes three times the system calls."""
+    descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
+    try:
+        return os.read(descriptor, _LONGEST_READ)
+    finally:
+        os.close(descriptor)
 
 
 def find_first_process(name: str) -> psutil.Process | None:
     """Process 1 of the box with this name. None when it runs in a virtual machine."""
     for pid in reversed(psutil.pids()):
         with suppress(OSError, psutil.Error):
-            if Path(f"/proc/{pid}/cmdline").read_bytes().endswith(f"\0{name}\0".encode()):
-                status = Path(f"/proc/{pid}/status").read_bytes().splitlines()
+            if _read(pid, "cmdline").endswith(f"\0{name}\0".encode()):
+                status = _read(pid, "status").splitlines()
                 if any(line.startswith(b"NSpid:") and line.endswith(b"\t1") for line in status):
                     return psutil.Process(pid)
     return None
