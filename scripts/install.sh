@@ -8,8 +8,10 @@ purpose=$1
 say() { echo "darner: $*" >&2; }
 has() { command -v "$1" >/dev/null 2>&1; }
 
-python=
-for name in python3 python3.14 python3.13 python3.12 python3.11; do
+# A distribution builds its Python with optimisations that pyenv and asdf leave out.
+python= system=/usr/bin/python3
+[ "$(uname)" = Linux ] && "$system" -c 'import ensurepip' 2>/dev/null || system=
+for name in .venv/bin/python $system python3 python3.14 python3.13 python3.12 python3.11; do
     if has "$name" && "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
         python=$name
         break

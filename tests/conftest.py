@@ -1,5 +1,7 @@
 import gc
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -31,6 +33,16 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def _folder_with_own_python():
+    """So sandboxes get the Python that `scripts/install.sh` chose."""
+    python = Path(sys.executable).resolve()
+    folder = CACHE / "pythons" / python.relative_to("/")
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        (folder / "python3").symlink_to(python)
+    return folder
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _no_personal_settings(tmp_path_factory):
     """No test may find the developer's own model keys or darner settings."""
@@ -52,6 +64,7 @@ def _no_personal_settings(tmp_path_factory):
                 )
             ):
                 patch.delenv(name)
+        patch.setenv("PATH", str(_folder_with_own_python()), prepend=os.pathsep)
         patch.setenv("DARNER_CACHE", str(CACHE))
         patch.setenv("DARNER_HOME", str(tmp_path_factory.mktemp("home")))
         with forking():
