@@ -3,7 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import psutil
 import pytest
@@ -23,6 +23,7 @@ from darner.git.program import GitError
 from darner.git.repository import Repository
 from darner.records.patch import Patch
 from darner.records.problem import Problem
+from tests.kit.loopback import Loopback
 from tests.kit.repos import commit, git, make_repo
 
 TOKEN = "made-up-value"
@@ -65,13 +66,11 @@ def answering(status, wait=0):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with Loopback(Handler) as server:
         try:
             yield Remote(f"http://127.0.0.1:{server.server_port}/a.git", f"token {TOKEN}"), seen
         finally:
             done.set()
-            server.shutdown()
 
 
 def test_a_mirror_follows_its_remote_and_reads_like_a_checkout(origin, mirror):

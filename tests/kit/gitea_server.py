@@ -11,16 +11,16 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import httpx
 
 from tests.kit.forges import Fault, Faults
+from tests.kit.loopback import Loopback
 from tests.kit.tied import tied
 
 VERSION = "1.25.5"
@@ -170,17 +170,13 @@ def _await_health(url, web, log):
 
 @contextmanager
 def _proxy():
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Relay) as proxy:
+    with Loopback(_Relay) as proxy:
         with socket.create_server(("127.0.0.1", 0)) as free:
             proxy.gitea_port, proxy.faults = free.getsockname()[1], {}
         proxy.stand_ins, proxy.opened = {}, set()
         # A client that a test kills leaves in mid-answer.
         proxy.handle_error = lambda *_: None
-        threading.Thread(target=proxy.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield proxy
-        finally:
-            proxy.shutdown()
+        yield proxy
 
 
 class _Relay(BaseHTTPRequestHandler):

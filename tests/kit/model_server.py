@@ -4,7 +4,9 @@ import json
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.kit.loopback import Loopback
 
 
 @dataclass
@@ -96,13 +98,11 @@ def model_server(answer, wire_format=chat_completion):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listener:
+    with Loopback(Handler) as listener:
         server.url = f"http://127.0.0.1:{listener.server_port}/v1"
-        threading.Thread(target=listener.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server
         finally:
-            listener.shutdown()
             if faults:
                 raise faults[0]
 

@@ -1,12 +1,13 @@
 """A server on loopback that takes webhooks."""
 
 import json
-import threading
 from collections import deque
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.kit.loopback import Loopback
 
 
 @dataclass
@@ -55,12 +56,6 @@ def receiving(kind=Receiver, tls=None):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
+    with Loopback(Handler, tls) as server:
         receiver = kind(server.server_port)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield receiver
-        finally:
-            server.shutdown()
+        yield receiver

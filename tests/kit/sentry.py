@@ -2,14 +2,14 @@
 
 import json
 import re
-import threading
 import uuid
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, urlsplit
 
+from tests.kit.loopback import Loopback
 from tests.kit.model_server import HttpError
 
 ORGANIZATION, PROJECT, PROJECT_ID = "acme", "shop", "7"
@@ -248,11 +248,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def fake_sentry(now, product="sentry"):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with Loopback(Handler) as server:
         server.fake = FakeSentry(product, now)
         server.fake.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.005]).start()
-        try:
-            yield server.fake
-        finally:
-            server.shutdown()
+        yield server.fake

@@ -1,7 +1,6 @@
-import threading
 from base64 import b64encode
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 from hypothesis import given
@@ -16,6 +15,7 @@ from darner.projects.secrets import redactor_for
 from darner.records.problem import Problem
 from darner.records.refusals import Conflict, Forbidden
 from tests.kit.instances import make_project
+from tests.kit.loopback import Loopback
 from tests.kit.repos import commit, git, make_repo
 
 TOKEN = "plain words only"
@@ -41,10 +41,8 @@ def private_url(origin):
             pass
 
     git(origin, "update-server-info")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Guarded, directory=origin.parent)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    with Loopback(partial(Guarded, directory=origin.parent)) as server:
         yield f"http://127.0.0.1:{server.server_port}/shop/.git"
-        server.shutdown()
 
 
 def read(instance, what, project):

@@ -1,11 +1,12 @@
 """Loopback servers that stand for an index, a host's own service or a company's proxy."""
 
-import threading
 import zipfile
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from io import BytesIO
 from ipaddress import ip_address
+
+from tests.kit.loopback import Loopback
 
 WHEEL = "tiny-1.0-py3-none-any.whl"
 
@@ -31,11 +32,9 @@ class _Handler(BaseHTTPRequestHandler):
 @contextmanager
 def serve(pages=None):
     """`seen` lists each request's line and headers."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with Loopback(_Handler) as server:
         server.pages, server.seen, server.port = pages or {}, [], server.server_address[1]
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 def index_pages():

@@ -1,15 +1,15 @@
 """Listens on loopback, and hands each request to the part that answers it."""
 
 import json
-import threading
 from contextlib import contextmanager, suppress
 from email.utils import format_datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from tests.kit.github import git_http, graph, registration
 from tests.kit.github.messages import Answer, Refusal, Request
 from tests.kit.github.openapi import Mismatch
 from tests.kit.github.rest import checks, dispatch
+from tests.kit.loopback import Loopback
 
 
 @contextmanager
@@ -33,12 +33,8 @@ def listening(hub):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listener:
-        threading.Thread(target=listener.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{listener.server_port}"
-        finally:
-            listener.shutdown()
+    with Loopback(Handler) as listener:
+        yield f"http://127.0.0.1:{listener.server_port}"
 
 
 def _answer(hub, request):

@@ -1,14 +1,14 @@
 """The server here is a stand-in on loopback, written from Sentry's documented API."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from darner.cli.local.error_input import load_error
 from darner.records.problem import Problem
 from darner.sources.sentry.addresses import issue_address
+from tests.kit.loopback import Loopback
 
 LATEST = "/api/0/organizations/shop/issues/42/events/latest/"
 LINK = {"type": "Lost", "stacktrace": {"frames": [{"filename": "a.py", "lineNo": 2}]}}
@@ -32,14 +32,12 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def sentry(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with Loopback(Handler) as server:
         server.seen, server.answers = [], {}
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("SENTRY_URL", server.url)
         monkeypatch.setenv("SENTRY_AUTH_TOKEN", "made-up")
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 @pytest.mark.parametrize(
