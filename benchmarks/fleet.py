@@ -1,12 +1,13 @@
-"""Works runs off with several servers, workers and runners, on PostgreSQL and a real Gitea.
+"""Works runs off with several servers, workers and runners, on PostgreSQL.
 
-    python benchmarks/fleet.py chaos [--projects 20] [--bugs 10]
-    python benchmarks/fleet.py scale [--projects 24] [--bugs 5] [--model-seconds 20]
+    python benchmarks/fleet.py chaos [--projects 20] [--bugs 10] [--forge gitea]
+    python benchmarks/fleet.py scale [--projects 24] [--model-seconds 5 30] [--forge gitea]
 
 `chaos` has two servers, three workers and two runners. Events come in all along, while workers,
 runners and servers are killed and PostgreSQL is restarted. It exits with 1 unless every event is
 counted once, and every bug gets one run and one pull request.
-`scale` times the same work with one worker and with three. It exits with 1 below 2.5 times.
+`scale` counts the runs that one worker, and then three, finish in five minutes from a full queue.
+It exits with 1 below 2.5 times.
 """
 
 import argparse
@@ -19,9 +20,11 @@ import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, suppress
+from importlib import import_module
 from pathlib import Path
 
 import httpx
+import psutil
 from sqlalchemy import func, select
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
@@ -35,8 +38,8 @@ from darner.store.tables.events import events
 from darner.store.tables.issues import issues
 from darner.store.tables.runs import runs
 from darner.store.tables.workers import workers
-from tests.kit import gitea
 from tests.kit.fleet import Process, crash_of, files_with, fix_any_cart, shared_by
+from tests.kit.forges import BACK_ENDS
 from tests.kit.linked import linked_project
 from tests.kit.model_server import model_server
 from tests.kit.postgres import running_postgres
@@ -45,6 +48,8 @@ from tests.kit.service import eventually
 from tests.kit.working import set_controls
 
 TARGET = 2.5
+# The first runs load the secret rules and the model's SDK, and all start at once.
+UNTIMED_SECONDS, TIMED_SECONDS = 90, 300
 chance = random.Random(1)
 
 
@@ -58,15 +63,18 @@ class Fleet:
         self.instance = open_instance(Configuration(home=home, cache=cache_folder(), **own))
         stack.enter_context(closing(self.instance.database))
         set_controls(self.instance, daily_unpriced_tokens=10**10, paused=True)
-        new_scene = stack.enter_context(gitea.serve(cache_folder()))
+        new_scene = stack.enter_context(import_module(BACK_ENDS[asked.forge]).serve(cache_folder()))
         self.scenes = [new_scene(files_with(asked.bugs), True) for _ in range(asked.projects)]
         self.projects = [
             linked_project(self.instance, scene, f"shop-{n}", max_open_pull_requests=100)
             for n, scene in enumerate(self.scenes)
         ]
-        self.model = stack.enter_context(
-            model_server(lambda request: time.sleep(asked.model_seconds) or fix_any_cart(request))
-        )
+
+        def answer(request):
+            time.sleep(chance.uniform(*asked.model_seconds))
+            return fix_any_cart(request)
+
+        self.model = stack.enter_context(model_server(answer))
         env = shared_by(self.instance) | {"DARNER_MODEL_URL": self.model.url}
 
         def start(name, arguments, env):
@@ -210,29 +218,33 @@ def judge(fleet, bugs):
 
 
 def scale(asked):
-    rates = {}
+    finished = {}
     for count in (1, 3):
         with ExitStack() as stack:
             fleet = Fleet(stack, asked, 1, count, 0)
             fleet.queue(asked.bugs)
-            started = time.monotonic()
-            while fleet.is_busy():
-                time.sleep(0.5)
-            seconds, opened = time.monotonic() - started, fleet.statuses()["pr_open"]
-            rates[count] = 60 * opened / seconds
-            print(f"{count} at work: {opened} runs in {seconds:.0f} s, {rates[count]:.1f} a minute")
-    print(f"Three finish {rates[3] / rates[1]:.2f} times as many as one; the target is {TARGET}.")
-    return rates[3] / rates[1] >= TARGET
+            time.sleep(UNTIMED_SECONDS)
+            before = fleet.statuses()["pr_open"]
+            busy = psutil.cpu_percent(interval=TIMED_SECONDS)
+            finished[count] = (statuses := fleet.statuses())["pr_open"] - before
+            print(f"{count} at work: {finished[count]} runs, the cores {busy:.0f}% busy")
+            print(f"  at the end: {dict(statuses)}", flush=True)
+    ratio = finished[3] / finished[1]
+    print(f"Three finish {ratio:.2f} times as many as one; the target is {TARGET}.")
+    return ratio >= TARGET
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     trials = parser.add_subparsers(required=True)
-    for trial, projects, bugs, seconds in ((chaos, 20, 10, 1), (scale, 24, 5, 20)):
+    for trial, projects, seconds in ((chaos, 20, (1, 1)), (scale, 24, (5, 30))):
         options = trials.add_parser(trial.__name__)
         options.add_argument("--projects", type=int, default=projects)
-        options.add_argument("--bugs", type=int, default=bugs, help="in each project")
-        options.add_argument("--model-seconds", type=float, default=seconds, help="for each call")
+        options.add_argument("--bugs", type=int, default=10, help="in each project")
+        options.add_argument(
+            "--model-seconds", type=float, nargs=2, default=seconds, help="a call's least and most"
+        )
+        options.add_argument("--forge", choices=BACK_ENDS, default="gitea", help="github is a fake")
         options.add_argument("--calm-seconds", type=float, default=20, help="between two harms")
         options.set_defaults(trial=trial)
     asked = parser.parse_args()
