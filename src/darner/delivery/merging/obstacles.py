@@ -70,11 +70,11 @@ def obstacles_to_merging(instance: Instance, project_id: str) -> list[Obstacle]:
 
 def _on_the_forge(forge: Forge, branch: str) -> list[Obstacle]:
     try:
-        base, private = forge.merging.base_branch(branch), forge.is_private()
+        base = forge.merging.base_branch(branch)
     except ForgeError:
         return [Obstacle.FORGE_UNREAD]
     applies = {
-        Obstacle.NEEDS_APPROVAL: not private,
+        Obstacle.NEEDS_APPROVAL: not base.private,
         Obstacle.NO_REQUIRED_CHECKS: base.whole and not base.required_checks,
         Obstacle.REPOSITORY_REQUIRES_APPROVAL: base.required_approvals > 0,
         Obstacle.RULES_BYPASS: base.darner_can_bypass,
